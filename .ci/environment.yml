@@ -1,0 +1,8 @@
+# The Python linters. .ci/run installs them in build/lint-env.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - mypy
+  - python=3.12
+  - ruff

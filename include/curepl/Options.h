@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace curepl {
+
+enum class Language : std::uint8_t { Cuda, Cxx };
+
+enum class DeviceChoice : std::uint8_t {
+  /// A GPU if there is one, else the CPU device.
+  Auto,
+  Gpu,
+  Cpu,
+};
+
+/// How a Session starts. Each member is a flag of the curepl command; see docs/usage.md.
+struct Options {
+  Language Source = Language::Cuda;
+  DeviceChoice Device = DeviceChoice::Auto;
+  /// Given to both compilers: -I, -D, -std=, -W and the like.
+  std::vector<std::string> CompilerFlags;
+  std::vector<std::string> LibraryFolders;
+  /// Loaded before the first input.
+  std::vector<std::string> Libraries;
+  /// What starts a meta command.
+  std::string CommandPrefix = ".";
+  /// Empty to search for the toolkit.
+  std::string CudaPath;
+  /// Empty for the device's own.
+  std::string GpuArchitecture;
+  /// Where to keep what each stage makes; empty to keep nothing.
+  std::string TempsFolder;
+  /// For host code, 0 to 3. Device code is always optimised.
+  unsigned OptLevel = 2;
+  bool Redefine = true;
+  /// Check diagnostics against `expected-error` comments instead of reporting them.
+  bool Verify = false;
+  bool Colour = false;
+  /// The front end itself shows Session::describeDevice, so a fallback to the CPU needs no note.
+  bool FallbackAnnounced = false;
+  /// The curepl binary, which the session runs as its compilers and executor.
+  std::string Program;
+};
+
+} // namespace curepl

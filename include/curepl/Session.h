@@ -1,0 +1,59 @@
+// An interactive C++/CUDA session. Its output and diagnostics go to this process's stdout and
+// stderr.
+#pragma once
+
+#include "curepl/Options.h"
+#include <memory>
+#include <string_view>
+
+namespace curepl {
+
+class Session {
+public:
+  /// Starts the compilers and the executor. If that fails, reports why and returns null.
+  static std::unique_ptr<Session> start(const Options &Chosen);
+  ~Session();
+
+  /// Takes a line as if it were typed, and runs the inputs or the command that it completes.
+  void addLine(std::string_view Line);
+  /// Runs an input that was waiting for more; one that is cut short is an error.
+  void endOfInput();
+  /// Discards the unfinished input.
+  void cancelInput();
+
+  /// Runs a command-line input: a file, a `#!` script, or else a line. `Arguments` go to a main.
+  void runArgument(const std::string &Input, const std::vector<std::string> &Arguments);
+
+  /// Ends the running input. Safe in a signal handler and from any thread.
+  void interrupt();
+
+  struct Completions {
+    /// How many bytes at the end of the text each candidate replaces.
+    std::size_t Replaced = 0;
+    std::vector<std::string> Candidates;
+  };
+  /// Completes the end of `Text`, which follows any unfinished input.
+  Completions complete(std::string_view Text);
+
+  /// Whether lines are waiting for more, and inside how many brackets.
+  bool isContinuing() const;
+  std::size_t openBrackets() const;
+  bool isRawInput() const;
+  /// After `.q`, or once user code has called exit().
+  bool hasEnded() const;
+
+  /// Such as "NVIDIA H100 (sm_90)"; empty without CUDA.
+  std::string describeDevice() const;
+
+  /// Runs user code's destructors, and returns the exit status. A failed input makes that 1 if
+  /// failures count, as they do for a script and do not for someone at a prompt.
+  int finish(bool CountFailures = true);
+
+private:
+  struct Parts;
+  explicit Session(std::unique_ptr<Parts> Self);
+
+  std::unique_ptr<Parts> Self;
+};
+
+} // namespace curepl

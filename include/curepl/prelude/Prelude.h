@@ -1,0 +1,15 @@
+// What every session has included before its first input.
+#pragma once
+
+#define __CUREPL__ 1
+#define __CLING__ 1
+
+#ifdef __CUDA__
+#include "Cuda.h"
+#endif
+
+#include <cstdio>
+
+#include "Capture.h"
+#include "Main.h"
+#include "Printing.h"

@@ -1,0 +1,26 @@
+# curepl_library(NAME FOLDER... [USES LIBRARY...]): a library of the sources in the folders.
+function(curepl_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources ${patterns})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+  # Adding or removing a source changes its folder, which configures again.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arg_UNPARSED_ARGUMENTS})
+endfunction()
+
+curepl_library(curepl_support support protocol USES clang_and_llvm)
+curepl_library(curepl_input input USES curepl_support)
+curepl_library(curepl_session session USES curepl_input)
+curepl_library(curepl_frontend compiler/frontend USES curepl_support)
+curepl_library(curepl_compiler compiler compiler/ir compiler/host compiler/device
+               USES curepl_frontend cuda_headers ${NVPTXCOMPILER} ${NVFATBIN})
+curepl_library(curepl_executor executor executor/cuda USES curepl_support cuda_headers)
+
+target_link_options(curepl_compiler INTERFACE
+                    "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")
+
+# These headers are most of what each file compiles.
+target_precompile_headers(curepl_frontend PRIVATE <clang/Sema/Sema.h> <llvm/IR/Module.h>)
+target_precompile_headers(curepl_compiler PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)

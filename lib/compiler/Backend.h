@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/ParsedInput.h"
+#include "protocol/CompilerMessages.h"
+#include "llvm/Support/Error.h"
+
+namespace curepl {
+
+/// Turns each input's IR into code for one side.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// Puts the code in the reply. A back end that has failed is not used again.
+  virtual llvm::Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) = 0;
+};
+
+} // namespace curepl

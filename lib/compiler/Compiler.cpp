@@ -1,0 +1,99 @@
+#include "compiler/Compiler.h"
+
+#include "compiler/device/DeviceBackend.h"
+#include "compiler/frontend/Frontend.h"
+#include "compiler/host/HostBackend.h"
+#include "support/Error.h"
+#include "llvm/Support/ErrorHandling.h"
+#include <chrono>
+#include <csignal>
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+class Compiler {
+public:
+  explicit Compiler(Channel Session) : Session(std::move(Session)) {
+    Context.setDiscardValueNames(true);
+    install_fatal_error_handler(reportFatalError, this);
+  }
+
+  void serve() {
+    while (const std::optional<CompilerRequest> Request = Session.receive<CompilerRequest>())
+      std::visit([this](const auto &Each) { this->handle(Each); }, *Request);
+  }
+
+private:
+  static void reportFatalError(void *Self, const char *Reason, bool) {
+    auto &Failed = *static_cast<Compiler *>(Self);
+    const char *Stage = Failed.ForDevice ? "PTX: " : "host code generation: ";
+    Failed.Session.send(CompileReply{.StageFailure = Stage + StringRef(Reason).rtrim().str()});
+    _exit(1);
+  }
+
+  Error start(const StartCompiler &Config, CompileReply &Reply) {
+    ForDevice = Config.ForDevice;
+    if (Error Failed = Frontend::create(Config, Context, Reply).moveInto(Front))
+      return Failed;
+    if (ForDevice)
+      return createDeviceBackend(Config).moveInto(Back);
+    Back = createHostBackend(Config);
+    return Error::success();
+  }
+
+  void handle(const StartCompiler &Config) {
+    CompileReply Reply;
+    Reply.StageFailure = toString(start(Config, Reply));
+    Reply.Succeeded = Reply.StageFailure.empty();
+    Session.send(Reply);
+  }
+
+  void handle(const CompileInput &Input) {
+    const auto Start = std::chrono::steady_clock::now();
+    CompileReply Reply;
+    std::optional<ParsedInput> Parsed = Front->compile(Input, Reply);
+    auto Replayable = std::chrono::steady_clock::now();
+    if (Parsed) {
+      Reply.StageFailure = toString(Back->build(std::move(*Parsed), Input, Reply));
+      Reply.Succeeded = Reply.StageFailure.empty();
+    }
+    // A replay of device code stops before the optimiser.
+    if (!ForDevice)
+      Replayable = std::chrono::steady_clock::now();
+    Reply.ReplayMicroseconds = (Replayable - Start) / std::chrono::microseconds(1);
+    if (!Input.Replay)
+      Session.send(Reply);
+    else if (!Reply.Succeeded)
+      _exit(1);
+  }
+
+  void handle(const Query &Question) { Session.send(Front->answer(Question)); }
+
+  void handle(const ForkCompiler &) {
+    Channel Copy(Session.takeAttached());
+    // Copies end in their own time, and nobody here waits for them.
+    std::signal(SIGCHLD, SIG_IGN);
+    if (fork() != 0)
+      return;
+    Session = std::move(Copy);
+    Session.send(ForkReply{getpid()});
+  }
+
+  Channel Session;
+  LLVMContext Context;
+  bool ForDevice = false;
+  std::unique_ptr<Frontend> Front;
+  std::unique_ptr<Backend> Back;
+};
+
+} // namespace
+
+void runCompiler(Channel Session) {
+  Compiler Worker(std::move(Session));
+  Worker.serve();
+  _exit(0);
+}
+
+} // namespace curepl

@@ -1,0 +1,150 @@
+#include "compiler/device/DeviceBackend.h"
+
+#include "compiler/device/Fatbinary.h"
+#include "compiler/device/FunctionPointers.h"
+#include "compiler/device/Libdevice.h"
+#include "compiler/device/Variables.h"
+#include "compiler/ir/Unit.h"
+#include "support/Error.h"
+#include "support/Target.h"
+#include "support/Temps.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+bool isKernel(const Symbol &Each) {
+  return Each.function() && Each.function()->hasKernelCallingConv();
+}
+
+class DeviceBackend final : public Backend {
+public:
+  DeviceBackend(const StartCompiler &Config, std::unique_ptr<Target> Machine)
+      : Architecture(Config.Architecture), Saved(Config.TempsFolder), Machine(std::move(Machine)),
+        Math(Config.Libdevice) {}
+
+  Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
+
+private:
+  void admit(Module &Input);
+  SymbolSet closureOf(ArrayRef<Symbol *> Roots) const;
+  const Symbol *findMissing(Symbol &Root) const;
+  Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
+
+  std::string Architecture;
+  Temps Saved;
+  std::unique_ptr<Target> Machine;
+  Libdevice Math;
+  DefinitionStore Store;
+  FunctionPointers Pointers{Store};
+  DeviceVariables Variables{Store};
+  /// What needs no definition: the driver's own functions, and dynamic shared memory.
+  StringSet<> Supplied{"vprintf", "malloc", "free", "__assertfail", "__nvvm_reflect"};
+  /// Exported variables whose initial value names something that is not defined yet.
+  SymbolSet Unplaced;
+};
+
+void DeviceBackend::admit(Module &Input) {
+  for (GlobalVariable &Variable : make_early_inc_range(Input.globals())) {
+    if (Variable.getName().starts_with("llvm."))
+      Variable.eraseFromParent();
+    else if (Variable.isDeclaration() &&
+             Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
+      Supplied.insert(Variable.getName());
+  }
+  Pointers.lower(Input);
+}
+
+/// What a module for the roots must define, and what it lacks.
+SymbolSet DeviceBackend::closureOf(ArrayRef<Symbol *> Roots) const {
+  return reachableFrom(Roots, [this](const Symbol &, const Symbol::Use &Each) {
+    const Symbol &Target = *Each.Target;
+    if (!Target.Definition)
+      return !Supplied.contains(Target.Name) && !FunctionPointers::isDispatcher(Target);
+    return Target.IsFunction || Variables.needsDefinition(Target);
+  });
+}
+
+const Symbol *DeviceBackend::findMissing(Symbol &Root) const {
+  const SymbolSet Reached = closureOf(&Root);
+  const auto Missing = find_if(Reached, [](const Symbol *Each) { return !Each->Definition; });
+  return Missing == Reached.end() ? nullptr : *Missing;
+}
+
+Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Code) {
+  Machine->optimise(Unit);
+  if (Error Failed = Saved.save(Name + ".device.ll", [&](raw_ostream &Out) { Out << Unit; }))
+    return Failed;
+  std::string Ptx;
+  if (Error Failed = Machine->emit(Unit).moveInto(Ptx))
+    return inStage("PTX", std::move(Failed));
+  if (Error Failed = Saved.save(Name + ".ptx", Ptx))
+    return Failed;
+
+  std::string Cubin;
+  if (Error Failed = assemble(Ptx, Architecture).moveInto(Cubin))
+    return inStage("fatbinary", std::move(Failed));
+  if (Error Failed = wrapInFatbinary(Ptx, Cubin, Architecture).moveInto(Code.Fatbinary))
+    return inStage("fatbinary", std::move(Failed));
+  return joinErrors(Saved.save(Name + ".cubin", Cubin),
+                    Saved.save(Name + ".fatbin", Code.Fatbinary));
+}
+
+Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) {
+  const Module &Source = *Parsed.Module;
+  Store.rebind(Parsed.Rebindings);
+  admit(*Parsed.Module);
+  SymbolSet Changed = Store.add(std::move(Parsed.Module));
+  if (Changed.empty())
+    return Error::success();
+  if (Error Failed = Math.supply(Changed, Store))
+    return inStage("PTX", std::move(Failed));
+  Variables.declare(Changed, Parsed.Managed);
+  Changed.set_union(
+      Pointers.updateDispatchers(Source, [this](Symbol &Callee) { return !findMissing(Callee); }));
+
+  DeviceCode &Code = Reply.Device;
+  for (const std::string &Name : Parsed.Exported)
+    if (Changed.contains(&Store[Name]))
+      Unplaced.insert(&Store[Name]);
+  SymbolSet Exported;
+  Unplaced.remove_if([&](Symbol *Each) { return !findMissing(*Each) && Exported.insert(Each); });
+
+  SymbolSet Roots = Exported;
+  for (Symbol *Each : affectedBy(Changed)) {
+    if (!isKernel(*Each))
+      continue;
+    if (const Symbol *Missing = findMissing(*Each)) {
+      Code.Waiting.push_back({Each->Name.str(), Missing->Name.str()});
+    } else {
+      Roots.insert(Each);
+      Code.Kernels.push_back(Each->Name.str());
+    }
+  }
+  if (Roots.empty())
+    return Error::success();
+
+  const std::unique_ptr<Module> Unit =
+      copyIntoUnit(Store, closureOf(Roots.getArrayRef()).getArrayRef(), Source);
+  for (Function &Each : *Unit)
+    if (!Each.isDeclaration())
+      Each.setLinkage(Roots.contains(&Store[Each.getName()]) ? GlobalValue::ExternalLinkage
+                                                             : GlobalValue::InternalLinkage);
+  Variables.place(*Unit, Exported, Code);
+  return Input.Replay ? Error::success() : lower(*Unit, inputName(Input.Number), Code);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Backend>> createDeviceBackend(const StartCompiler &Config) {
+  Target::Settings Chosen{Triple("nvptx64-nvidia-cuda"), Config.Architecture, Config.PtxVersion, 3};
+  Chosen.Options.AllowFPOpFusion = FPOpFusion::Fast;
+  Expected<std::unique_ptr<Target>> Machine = Target::create(Chosen);
+  if (!Machine)
+    return inStage("PTX", Machine.takeError());
+  return std::make_unique<DeviceBackend>(Config, std::move(*Machine));
+}
+
+} // namespace curepl

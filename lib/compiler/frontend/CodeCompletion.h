@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/frontend/InputParser.h"
+
+namespace curepl {
+
+/// What Clang would offer at the end of the text. The parser is of no use afterwards.
+std::vector<std::string> completeAtEnd(clang::Sema &Analysis, InputParser &Parser,
+                                       llvm::StringRef Text);
+
+} // namespace curepl

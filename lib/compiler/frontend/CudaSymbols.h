@@ -1,0 +1,24 @@
+// What the back ends need to know about CUDA declarations and cannot tell from the IR.
+#pragma once
+
+#include "compiler/ParsedInput.h"
+#include "compiler/frontend/Emitter.h"
+#include "clang/AST/Mangle.h"
+
+namespace curepl {
+
+/// Declared __device__, __constant__ or __managed__.
+bool isDeviceVariable(const clang::VarDecl *Variable);
+bool isManaged(const clang::VarDecl *Variable);
+
+/// The symbol for a declaration, as the given mangler spells it.
+std::string mangle(clang::MangleContext &Mangler, clang::GlobalDecl Symbol);
+
+/// On the host: pairs each kernel stub and device variable with its name on the device.
+void findDeviceHandles(const Emitter &Declarations, clang::MangleContext &DeviceMangler,
+                       ParsedInput &Input);
+
+/// On the device: marks which variables can change, and lists those that the host can name.
+void classifyDeviceVariables(const Emitter &Declarations, ParsedInput &Input);
+
+} // namespace curepl

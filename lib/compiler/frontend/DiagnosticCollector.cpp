@@ -1,0 +1,123 @@
+#include "compiler/frontend/DiagnosticCollector.h"
+
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/TextDiagnostic.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+/// Clang's own limit is set far higher, so that one attempt finds all of a file's redefinitions.
+constexpr unsigned MaxErrorsShown = 20;
+
+/// Every input counts as included by an empty main file, which is not worth a line.
+class InputRenderer : public TextDiagnostic {
+public:
+  using TextDiagnostic::TextDiagnostic;
+
+private:
+  void emitIncludeLocation(FullSourceLoc Location, PresumedLoc Presumed) override {
+    if (!Location.getManager().isWrittenInMainFile(Location))
+      TextDiagnostic::emitIncludeLocation(Location, Presumed);
+  }
+};
+
+Severity severityOf(DiagnosticsEngine::Level Level) {
+  switch (Level) {
+  case DiagnosticsEngine::Note:
+    return Severity::Note;
+  case DiagnosticsEngine::Remark:
+    return Severity::Remark;
+  case DiagnosticsEngine::Warning:
+    return Severity::Warning;
+  default:
+    return Severity::Error;
+  }
+}
+
+SourcePlace placeOf(const SourceManager &Sources, SourceLocation Location) {
+  const PresumedLoc Presumed = Sources.getPresumedLoc(Location);
+  if (Presumed.isInvalid())
+    return {};
+  return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
+}
+
+bool isAboutUnusedResult(unsigned ID) {
+  return llvm::is_contained<unsigned>({diag::warn_unused_comparison, diag::warn_unused_expr,
+                                       diag::warn_unused_call, diag::warn_unused_result,
+                                       diag::warn_unused_return_type, diag::warn_unused_constructor,
+                                       diag::warn_unused_volatile, diag::warn_unused_voidptr},
+                                      ID);
+}
+
+} // namespace
+
+std::vector<CompilerDiagnostic> DiagnosticCollector::takeDiagnostics() {
+  Errors = 0;
+  return std::exchange(Diagnostics, {});
+}
+
+bool DiagnosticCollector::isWanted(DiagnosticsEngine::Level Level, const Diagnostic &Info) {
+  if (Level == DiagnosticsEngine::Note)
+    return !DropNotes;
+  if (Level == DiagnosticsEngine::Warning && InStatement && isAboutUnusedResult(Info.getID())) {
+    // Cling drops the warning but not its note, and tests written for it expect that note.
+    DropNotes = !Verify;
+    return false;
+  }
+  Errors += Level >= DiagnosticsEngine::Error;
+  DropNotes = Errors > MaxErrorsShown && !Verify;
+  return !DropNotes;
+}
+
+std::string DiagnosticCollector::render(DiagnosticsEngine::Level Level, const Diagnostic &Info,
+                                        std::string Message) {
+  const StringRef Flag = Info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(Info.getID());
+  if (!Flag.empty())
+    Message += (" [-W" + Flag + "]").str();
+
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Out.enable_colors(Options.ShowColors);
+  if (Language && Info.getLocation().isValid()) {
+    InputRenderer(Out, *Language, Options)
+        .emitDiagnostic(FullSourceLoc(Info.getLocation(), Info.getSourceManager()), Level, Message,
+                        Info.getRanges(), Info.getFixItHints());
+  } else {
+    TextDiagnostic::printDiagnosticLevel(Out, Level, Options.ShowColors);
+    Out << Message << '\n';
+  }
+  return Text;
+}
+
+void DiagnosticCollector::HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) {
+  DiagnosticConsumer::HandleDiagnostic(Level, Info);
+  if (Level != DiagnosticsEngine::Note)
+    PrimaryID = Info.getID();
+  if (Observer)
+    Observer(Info, PrimaryID);
+  if (!isWanted(Level, Info))
+    return;
+
+  SmallString<128> Formatted;
+  Info.FormatDiagnostic(Formatted);
+  CompilerDiagnostic &Result = Diagnostics.emplace_back();
+  Result.Level = severityOf(Level);
+  Result.Message = Formatted.str();
+  if (Info.getLocation().isValid())
+    Result.Place = placeOf(Info.getSourceManager(), Info.getLocation());
+  Result.Rendered = render(Level, Info, Result.Message);
+}
+
+bool DiagnosticCollector::HandleComment(Preprocessor &Source, SourceRange Comment) {
+  const SourceManager &Sources = Source.getSourceManager();
+  const char *Begin = Sources.getCharacterData(Comment.getBegin());
+  const StringRef Text(Begin, Sources.getCharacterData(Comment.getEnd()) - Begin);
+  if (Text.contains("expected-") && !Sources.isInSystemHeader(Comment.getBegin()))
+    Comments.push_back({placeOf(Sources, Comment.getBegin()), Text.str()});
+  return false;
+}
+
+} // namespace curepl

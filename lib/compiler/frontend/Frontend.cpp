@@ -1,0 +1,244 @@
+#include "compiler/frontend/Frontend.h"
+
+#include "compiler/frontend/CodeCompletion.h"
+#include "compiler/frontend/CudaSymbols.h"
+#include "compiler/frontend/InputParser.h"
+#include "compiler/frontend/Inspection.h"
+#include "compiler/frontend/LambdaCaptures.h"
+#include "compiler/frontend/Pragmas.h"
+#include "compiler/frontend/Prelude.h"
+#include "compiler/frontend/Redefinitions.h"
+#include "compiler/frontend/StableNames.h"
+#include "compiler/frontend/UserFiles.h"
+#include "support/Error.h"
+#include "support/Temps.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+/// Sets Clang up and leaves the parsing to InputParser.
+class OpenEndedAction : public ASTFrontendAction {
+public:
+  explicit OpenEndedAction(llvm::LLVMContext &Context) : Context(Context) {}
+
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Incremental; }
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+    auto Consumer = std::make_unique<Emitter>(Compiler, Context);
+    Code = Consumer.get();
+    return Consumer;
+  }
+
+  Emitter *Code = nullptr;
+
+private:
+  llvm::LLVMContext &Context;
+};
+
+} // namespace
+
+class Frontend::Implementation {
+public:
+  Implementation(const StartCompiler &Config, const CompilerInvocation &Invocation,
+                 llvm::LLVMContext &Context)
+      : Config(Config), Compiler(std::make_shared<CompilerInvocation>(Invocation)),
+        Diagnostics(Compiler.getDiagnosticOpts(), Config.Verify), Action(Context) {}
+
+  /// With an empty path, reads the prelude as text.
+  bool start(const std::string &Pch);
+  std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply);
+  std::vector<std::string> answer(const Query &Question);
+
+  StartCompiler Config;
+  CompilerInstance Compiler;
+  DiagnosticCollector Diagnostics;
+
+private:
+  void findAmendment(const Diagnostic &Info, unsigned PrimaryID, CompileReply &Reply);
+  void finishAnalysis();
+  std::optional<ParsedInput> generate(const ParsedText &Text, unsigned Number);
+
+  OpenEndedAction Action;
+  IntrusiveRefCntPtr<UserFiles> Files = llvm::makeIntrusiveRefCnt<UserFiles>();
+  std::unique_ptr<InputParser> Parser;
+  std::unique_ptr<Redefinitions> Redefined;
+  std::unique_ptr<MangleContext> DeviceMangler;
+  UnnamedTypes Unnamed;
+  std::vector<Pragma> Pragmas;
+};
+
+bool Frontend::Implementation::start(const std::string &Pch) {
+  PreprocessorOptions &Preprocessing = Compiler.getPreprocessorOpts();
+  Preprocessing.ImplicitPCHInclude = Pch;
+  FrontendInputFile &Main = Compiler.getFrontendOpts().Inputs[0];
+  Main = FrontendInputFile(llvm::MemoryBufferRef("", "<session>"), Main.getKind());
+  if (Pch.empty())
+    Preprocessing.Includes.insert(Preprocessing.Includes.begin(), Config.Prelude);
+  Compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
+  Compiler.getDiagnosticOpts().ShowColors = Config.Colour;
+
+  Compiler.createVirtualFileSystem(Files);
+  Compiler.createDiagnostics(&Diagnostics, false);
+  Compiler.createFileManager();
+  // Volatile files are read, not mapped: a mapping would follow the user's edits.
+  Compiler.setSourceManager(llvm::makeIntrusiveRefCnt<SourceManager>(
+      Compiler.getDiagnostics(), Compiler.getFileManager(), /*UserFilesAreVolatile=*/true));
+  if (!Compiler.createTarget() || !Action.BeginSourceFile(Compiler, Main))
+    return false;
+
+  Compiler.getPreprocessor().enableIncrementalProcessing();
+  addClingPragmas(Compiler.getPreprocessor(), Pragmas);
+  if (Config.Verify)
+    Compiler.getPreprocessor().addCommentHandler(&Diagnostics);
+  // `auto f = [&] { ... };` would be fine in a function, and is what people type.
+  Compiler.getDiagnostics().setSeverity(diag::err_capture_default_non_local,
+                                        diag::Severity::Ignored, {});
+  Compiler.createSema(TU_Incremental, nullptr);
+  Parser = std::make_unique<InputParser>(Compiler.getSema(), Diagnostics);
+
+  ASTContext &AST = Compiler.getASTContext();
+  Redefined = std::make_unique<Redefinitions>(AST, *Action.Code);
+  if (AST.getLangOpts().CUDA && !Config.ForDevice)
+    DeviceMangler.reset(AST.createDeviceMangleContext(*AST.getAuxTargetInfo()));
+  return !Compiler.getDiagnostics().hasErrorOccurred();
+}
+
+void Frontend::Implementation::findAmendment(const Diagnostic &Info, unsigned PrimaryID,
+                                             CompileReply &Reply) {
+  std::optional<Amendment> Mend = mendExplicitCapture(Info);
+  if (!Mend && Config.Redefine)
+    Mend = Redefined->mend(Info, PrimaryID);
+  if (Mend)
+    Reply.Amendments.push_back(std::move(*Mend));
+}
+
+/// The part of the end of a translation unit that code needs. The rest only looks for unused
+/// declarations, and takes longer with every header.
+void Frontend::Implementation::finishAnalysis() {
+  Sema &Analysis = Compiler.getSema();
+  Action.Code->instantiateAwaited(Analysis);
+  Analysis.ActOnEndOfTranslationUnitFragment(TUFragmentKind::Normal);
+  Analysis.DeclsToCheckForDeferredDiags.clear();
+}
+
+std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &Text,
+                                                              unsigned Number) {
+  const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
+  emitVariablesAtOnce(Declarations);
+  Unnamed.add(Declarations, Number);
+  Unnamed.setNamed(true);
+
+  ParsedInput Result{.Number = Number};
+  Result.Rebindings = Redefined->settle(Declarations, Number);
+  Result.Module = Action.Code->emit();
+  if (!Result.Module || Compiler.getDiagnostics().hasErrorOccurred())
+    return std::nullopt;
+  numberMadeUpSymbols(*Result.Module, *Action.Code, Number);
+  if (Config.ForDevice)
+    classifyDeviceVariables(*Action.Code, Result);
+  else if (DeviceMangler)
+    findDeviceHandles(*Action.Code, *DeviceMangler, Result);
+  Unnamed.setNamed(false);
+  return Result;
+}
+
+std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput &Input,
+                                                             CompileReply &Reply) {
+  Diagnostics.Observer = [&](const Diagnostic &Info, unsigned PrimaryID) {
+    findAmendment(Info, PrimaryID, Reply);
+  };
+  for (const std::string &Folder : Input.IncludeFolders)
+    addIncludeFolder(Compiler.getPreprocessor(), Folder);
+  Files->beginInput(Compiler.getPreprocessor(), Input);
+  Redefined->displace(Input.Amendments);
+
+  const ParsedText Text = Parser->parse(Input);
+  finishAnalysis();
+  if (!Config.ForDevice && StringRef(Input.Text).contains('[')) {
+    for (Decl *Statement : Text.Statements)
+      findMissingCopies(Statement, Text.File, Reply.Amendments);
+    for (Decl *Declaration : Text.Declarations)
+      if (isa<VarDecl>(Declaration))
+        findMissingCopies(Declaration, Text.File, Reply.Amendments);
+  }
+  llvm::erase_if(Reply.Amendments,
+                 [&](const Amendment &Each) { return llvm::is_contained(Input.Amendments, Each); });
+
+  std::optional<ParsedInput> Result;
+  if (!Compiler.getDiagnostics().hasErrorOccurred() && Reply.Amendments.empty())
+    Result = generate(Text, Input.Number);
+  Reply.Notes = Redefined->takeShadowingNotes();
+
+  Diagnostics.Observer = nullptr;
+  Reply.Diagnostics = Diagnostics.takeDiagnostics();
+  Reply.Comments = Diagnostics.takeComments();
+  Reply.Files = Files->endInput(Compiler.getSourceManager());
+  Reply.Pragmas = std::exchange(Pragmas, {});
+  for (const NamedDecl *Declaration : userDeclarationsIn(Text.Declarations))
+    if (Declaration->getAsFunction() &&
+        Declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
+      Reply.Functions.push_back(Declaration->getNameAsString());
+  Reply.StartsAsStatement = Text.StartsAsStatement;
+  return Result;
+}
+
+std::vector<std::string> Frontend::Implementation::answer(const Query &Question) {
+  if (Question.Topic != "complete")
+    return inspect(Compiler.getASTContext(), Question.Topic, Question.Subject);
+  for (const std::string &Folder : Question.IncludeFolders)
+    addIncludeFolder(Compiler.getPreprocessor(), Folder);
+  return completeAtEnd(Compiler.getSema(), *Parser, Question.Subject);
+}
+
+std::vector<std::string> Frontend::answer(const Query &Question) { return Self->answer(Question); }
+
+Frontend::Frontend(std::unique_ptr<Implementation> Self) : Self(std::move(Self)) {}
+Frontend::~Frontend() = default;
+
+llvm::Expected<std::unique_ptr<Frontend>>
+Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, CompileReply &Reply) {
+  auto Invocation = createInvocation(Config);
+  if (!Invocation)
+    return inStage("compiler flags", Invocation.takeError());
+
+  const auto Start = [&](const std::string &Pch) -> std::unique_ptr<Frontend> {
+    auto Self = std::make_unique<Implementation>(Config, **Invocation, Context);
+    const bool Started = Self->start(Pch);
+    Reply.Diagnostics = Self->Diagnostics.takeDiagnostics();
+    if (Started)
+      return std::unique_ptr<Frontend>(new Frontend(std::move(Self)));
+    // A half-started Clang cannot be taken apart safely.
+    llvm::BuryPointer(std::move(Self));
+    return nullptr;
+  };
+
+  // Clang refuses a PCH whose headers have changed since.
+  const std::string Pch = precompiledPreludePath(Config, **Invocation);
+  std::unique_ptr<Frontend> Started = llvm::sys::fs::exists(Pch) ? Start(Pch) : nullptr;
+  if (!Started && precompilePrelude(Config, **Invocation, Pch))
+    Started = Start(Pch);
+  if (Started)
+    if (llvm::Error Failed =
+            Temps(Config.TempsFolder).copy(Pch, Config.ForDevice ? "device.pch" : "host.pch"))
+      return Failed;
+  if (!Started)
+    Started = Start("");
+  if (!Started)
+    return failure(
+        "PCH: the prelude does not compile; curepl needs the C++ standard headers (g++)");
+  return Started;
+}
+
+std::optional<ParsedInput> Frontend::compile(const CompileInput &Input, CompileReply &Reply) {
+  return Self->compile(Input, Reply);
+}
+
+} // namespace curepl

@@ -1,0 +1,195 @@
+#include "compiler/frontend/InputParser.h"
+
+#include "compiler/frontend/LambdaCaptures.h"
+#include "compiler/frontend/ValueCapture.h"
+#include "support/SymbolNames.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Parse/RAIIObjectsForParser.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+// Parser keeps these two steps private, and its own way to top-level statements crashes the mangler
+// and rejects launches. An explicit instantiation may name private members.
+bool startsDeclaration(Parser &Source);
+StmtResult parseOneStatement(Parser &Source);
+template <auto IsDeclaration, auto ParseStatement, auto InBlock> struct ParserAccess {
+  friend bool startsDeclaration(Parser &Source) {
+    return (Source.*IsDeclaration)(/*DisambiguatingWithExpression=*/true);
+  }
+  friend StmtResult parseOneStatement(Parser &Source) {
+    return (Source.*ParseStatement)(nullptr, InBlock, nullptr);
+  }
+};
+template struct ParserAccess<&Parser::isDeclarationStatement, &Parser::ParseStatement,
+                             Parser::ParsedStmtContext::SubStmt>;
+
+/// `static int Name = (Function(), 0);`, which runs a statement in its turn among initialisers.
+VarDecl *createRunner(ASTContext &AST, FunctionDecl *Function) {
+  const SourceLocation Start = Function->getLocation();
+  auto *Callee = ImplicitCastExpr::Create(
+      AST, AST.getPointerType(Function->getType()), CK_FunctionToPointerDecay,
+      new (AST) DeclRefExpr(AST, Function, false, Function->getType(), VK_LValue, Start), nullptr,
+      VK_PRValue, {});
+  auto *Call = CallExpr::Create(AST, Callee, {}, AST.VoidTy, VK_PRValue, Start, {});
+  auto *Zero = IntegerLiteral::Create(AST, llvm::APInt(32, 0), AST.IntTy, Start);
+  auto *Runner = VarDecl::Create(
+      AST, AST.getTranslationUnitDecl(), Start, Start,
+      &AST.Idents.get((Function->getAttr<AsmLabelAttr>()->getLabel() + "_ran").str()), AST.IntTy,
+      nullptr, SC_Static);
+  Runner->setInit(BinaryOperator::Create(AST, Call, Zero, BO_Comma, AST.IntTy, VK_PRValue,
+                                         OK_Ordinary, Start, {}));
+  Runner->addAttr(NoDebugAttr::CreateImplicit(AST));
+  return Runner;
+}
+
+Token makeToken(tok::TokenKind Kind, SourceLocation Location) {
+  Token Result;
+  Result.startToken();
+  Result.setKind(Kind);
+  Result.setLocation(Location);
+  return Result;
+}
+
+} // namespace
+
+InputParser::InputParser(Sema &Analysis, DiagnosticCollector &Diagnostics)
+    : Analysis(Analysis), Diagnostics(Diagnostics),
+      Parser(Analysis.getPreprocessor(), Analysis, /*SkipFunctionBodies=*/false) {
+  Analysis.getPreprocessor().EnterMainSourceFile();
+  if (ExternalASTSource *Pch = Analysis.getASTContext().getExternalSource())
+    Pch->StartTranslationUnit(&Analysis.getASTConsumer());
+  Parser.Initialize();
+  // Without a PCH, the prelude comes first.
+  while (Parser.getCurToken().isNot(tok::eof))
+    parseDeclaration();
+}
+
+/// The text is followed by a `;` and an end mark of our own, so the main file never ends.
+void InputParser::enter(const CompileInput &Input) {
+  Preprocessor &Source = Analysis.getPreprocessor();
+  SourceManager &Sources = Source.getSourceManager();
+  // Clang can only order locations in files that share an includer.
+  const SourceLocation Includer = Sources.getLocForStartOfFile(Sources.getMainFileID());
+  // With a plain buffer, Sema takes a clash at the same offset of two inputs for a header that was
+  // included twice, and does not point at the earlier definition.
+  const FileEntryRef File = Source.getFileManager().getVirtualFileRef(
+      inputName(Input.Number), static_cast<off_t>(Input.Text.size() + 1), 0);
+  Sources.overrideFileContents(
+      File, llvm::MemoryBuffer::getMemBufferCopy(Input.Text + "\n", File.getName()));
+  Result.File = Sources.createFileID(File, Includer, SrcMgr::C_User);
+
+  const SourceLocation End = Sources.getComposedLoc(Result.File, Input.Text.size());
+  auto Ending = std::make_unique<Token[]>(2);
+  Ending[0] = makeToken(tok::semi, End);
+  Ending[1] = makeToken(tok::eof, End);
+  Source.EnterTokenStream(std::move(Ending), 2, true, false);
+  Source.EnterSourceFile(Result.File, nullptr, Includer);
+  insertCaptures(Source, Result.File, Input.Amendments);
+  Parser.ConsumeToken();
+}
+
+/// True right after a construct that ended with the `;` that the user left out.
+bool InputParser::valueIsWanted() const {
+  return Current && Current->PrintValue && Parser.getCurToken().is(tok::eof) &&
+         !Analysis.getDiagnostics().hasErrorOccurred();
+}
+
+bool InputParser::atStatement() {
+  const Token &First = Parser.getCurToken();
+  if (First.isOneOf(tok::semi, tok::r_brace, tok::kw_template, tok::kw_extern, tok::kw_inline,
+                    tok::kw_static, tok::kw_export, tok::kw_operator, tok::kw___attribute,
+                    tok::kw___extension__, tok::kw_alignas) ||
+      tok::isPragmaAnnotation(First.getKind()))
+    return false;
+  if (First.is(tok::l_square))
+    return Parser.NextToken().isNot(tok::l_square);
+  // At file scope, asm("nop") would never run.
+  return First.is(tok::kw_asm) || !startsDeclaration(Parser);
+}
+
+void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResult()> MakeBody) {
+  ASTContext &AST = Analysis.getASTContext();
+  const std::string Id = (Twine(Current->Number) + "_" + Twine(Result.Statements.size())).str();
+  const QualType Type = AST.getFunctionType(AST.VoidTy, {}, {});
+  auto *Function = FunctionDecl::Create(AST, AST.getTranslationUnitDecl(), Start, Start,
+                                        &AST.Idents.get("top_level"), Type,
+                                        AST.getTrivialTypeSourceInfo(Type, Start), SC_Static);
+  Function->setImplicit();
+  Function->setIsUsed();
+  // The label is its symbol, and the tag sets apart the names of what is declared in it.
+  Function->addAttr(AsmLabelAttr::CreateImplicit(AST, (StatementPrefix + Id).str()));
+  const std::string Tag = (VersionTagPrefix + Id).str();
+  StringRef Tags[] = {Tag};
+  Function->addAttr(AbiTagAttr::CreateImplicit(AST, Tags, 1));
+  Result.Statements.push_back(Function);
+
+  const llvm::SaveAndRestore InStatement(Diagnostics.InStatement, true);
+  Parser::ParseScope Body(&Parser, Scope::FnScope | Scope::DeclScope | Scope::CompoundStmtScope);
+  Analysis.ActOnStartOfFunctionDef(Parser.getCurScope(), Function);
+  Analysis.ActOnStartOfCompoundStmt(false);
+  const StmtResult Made = MakeBody();
+  Stmt *Statement = Made.isUsable() ? Made.get() : new (AST) NullStmt(Start);
+  Stmt *Block = CompoundStmt::Create(AST, {Statement}, {}, Start, Statement->getEndLoc());
+  Analysis.ActOnFinishOfCompoundStmt();
+  Body.Exit();
+  Analysis.ActOnFinishFunctionBody(Function, Block);
+
+  if (AST.getLangOpts().CUDAIsDevice)
+    return;
+  Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Function));
+  Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(createRunner(AST, Function)));
+}
+
+void InputParser::parseStatement() {
+  addStatement(Parser.getCurToken().getLocation(), [this]() -> StmtResult {
+    const StmtResult Parsed = parseOneStatement(Parser);
+    auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
+    return Value && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
+  });
+}
+
+void InputParser::parseDeclaration() {
+  Parser::DeclGroupPtrTy Group;
+  auto Imports = Sema::ModuleImportState::NotACXX20Module;
+  Parser.ParseTopLevelDecl(Group, Imports);
+  if (!Group || Group.get().isNull())
+    return;
+  Analysis.getASTConsumer().HandleTopLevelDecl(Group.get());
+  llvm::append_range(Result.Declarations, Group.get());
+
+  auto *Variable = dyn_cast<VarDecl>(Result.Declarations.back());
+  if (Variable && !Variable->isTemplated() && Variable->isThisDeclarationADefinition() &&
+      valueIsWanted())
+    addStatement(Variable->getLocation(), [&] { return printVariable(Analysis, Variable); });
+}
+
+ParsedText InputParser::parse(const CompileInput &Input) {
+  const llvm::SaveAndRestore<const CompileInput *> Parsing(Current, &Input);
+  Result = {};
+  enter(Input);
+  const SourceManager &Sources = Analysis.getSourceManager();
+  for (bool First = true; Parser.getCurToken().isNot(tok::eof); First = false) {
+    const SourceLocation Start = Parser.getCurToken().getLocation();
+    const bool IsStatement = !Sources.isInSystemHeader(Start) && atStatement();
+    if (IsStatement)
+      parseStatement();
+    else if (!Parser.TryConsumeToken(tok::semi))
+      parseDeclaration();
+    if (First)
+      Result.StartsAsStatement =
+          IsStatement || (!Result.Declarations.empty() && isa<VarDecl>(Result.Declarations.back()));
+    // After an error, the parser may leave a token that can start nothing.
+    if (Parser.getCurToken().getLocation() == Start && Parser.getCurToken().isNot(tok::eof) &&
+        Analysis.getDiagnostics().hasErrorOccurred())
+      Parser.ConsumeAnyToken();
+  }
+  Analysis.getPreprocessor().setTokenWatcher(nullptr);
+  return std::move(Result);
+}
+
+} // namespace curepl

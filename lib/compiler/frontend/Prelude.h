@@ -1,0 +1,23 @@
+// The PCH stage: the prelude is compiled once for each set of flags and kept in the cache.
+#pragma once
+
+#include "protocol/CompilerMessages.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "llvm/Support/Error.h"
+
+namespace curepl {
+
+/// Runs Clang's driver on the session's flags.
+llvm::Expected<std::shared_ptr<clang::CompilerInvocation>>
+createInvocation(const StartCompiler &Config);
+
+/// Where the PCH for these flags belongs, whether or not it exists.
+std::string precompiledPreludePath(const StartCompiler &Config,
+                                   const clang::CompilerInvocation &Invocation);
+
+/// Writes the PCH, atomically. Returns false if it cannot, for whatever reason: the prelude is
+/// then read as text, which shows the reason if it lies in the headers.
+bool precompilePrelude(const StartCompiler &Config, const clang::CompilerInvocation &Invocation,
+                       const std::string &Path);
+
+} // namespace curepl

@@ -1,0 +1,254 @@
+#include "compiler/frontend/Redefinitions.h"
+
+#include "compiler/frontend/CudaSymbols.h"
+#include "support/SymbolNames.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclContextInternals.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+constexpr size_t MaxUsersNamed = 5;
+
+bool pointsAtClash(unsigned NoteID) {
+  return llvm::is_contained<unsigned>(
+      {diag::note_previous_definition, diag::note_previous_declaration, diag::note_previous_use,
+       diag::note_template_prev_declaration, diag::note_template_param_prev_default_arg,
+       diag::note_template_nontype_parm_prev_declaration, diag::note_using_decl_conflict,
+       diag::note_using_decl, diag::note_extern_c_global_conflict},
+      NoteID);
+}
+
+/// A member or a specialisation has no name of its own to hide.
+bool canHide(const NamedDecl *Declaration) {
+  const auto *Function = dyn_cast<FunctionDecl>(Declaration);
+  return Declaration->getDeclContext()->getRedeclContext()->isFileContext() &&
+         !isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(Declaration) &&
+         !(Function && Function->isFunctionTemplateSpecialization());
+}
+
+/// The body of a constexpr function may already be folded into constants and types.
+bool bindsLate(const FunctionDecl *Function) {
+  return !Function->isConstexpr() && !Function->isTemplated();
+}
+
+bool canReopen(const NamedDecl *Declaration) {
+  if (const auto *Variable = dyn_cast<VarDecl>(Declaration))
+    return Variable->isStaticDataMember() && Variable->isOutOfLine() && !Variable->isTemplated();
+  const auto *Function = dyn_cast<FunctionDecl>(Declaration);
+  return Function && bindsLate(Function) && Function->doesThisDeclarationHaveABody() &&
+         !(Function->getDeclaredReturnType()->getContainedDeducedType() && canHide(Function));
+}
+
+bool hasCLinkage(const NamedDecl *Declaration) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(Declaration))
+    return Function->isExternC() || Function->isMain();
+  const auto *Variable = dyn_cast<VarDecl>(Declaration);
+  return Variable && Variable->isExternC();
+}
+
+void addVersionTag(NamedDecl *Declaration, unsigned Input) {
+  if (auto *Template = dyn_cast<TemplateDecl>(Declaration))
+    Declaration = Template->getTemplatedDecl();
+  else if (auto *Typedef = dyn_cast<TypedefNameDecl>(Declaration))
+    Declaration = Typedef->getAnonDeclWithTypedefName();
+  if (!isa_and_nonnull<FunctionDecl, VarDecl, TagDecl>(Declaration))
+    return;
+
+  // The mangler reads the tags of the first declaration only.
+  Decl *First = Declaration->getCanonicalDecl();
+  const std::string Version = (VersionTagPrefix + Twine(Input)).str();
+  SmallVector<StringRef> Tags{Version};
+  if (const auto *Existing = First->getAttr<AbiTagAttr>())
+    llvm::copy_if(Existing->tags(), std::back_inserter(Tags),
+                  [](StringRef Tag) { return !Tag.starts_with(VersionTagPrefix); });
+  First->dropAttr<AbiTagAttr>();
+  First->addAttr(AbiTagAttr::CreateImplicit(First->getASTContext(), Tags.data(), Tags.size()));
+}
+
+/// Tags the declaration, and with it the instances that this input has already made of it.
+void giveOwnSymbols(NamedDecl *Declaration, unsigned Input) {
+  addVersionTag(Declaration, Input);
+  const auto TagInstances = [Input](auto *Template) {
+    if (Template)
+      for (NamedDecl *Instance : Template->specializations())
+        addVersionTag(Instance, Input);
+  };
+  TagInstances(dyn_cast<FunctionTemplateDecl>(Declaration));
+  TagInstances(dyn_cast<ClassTemplateDecl>(Declaration));
+  TagInstances(dyn_cast<VarTemplateDecl>(Declaration));
+  if (!hasCLinkage(Declaration))
+    return;
+  const std::string Label = (Declaration->getName() + VersionSuffix + Twine(Input)).str();
+  for (Decl *Each : Declaration->redecls())
+    Each->addAttr(AsmLabelAttr::CreateImplicit(Each->getASTContext(), Label));
+}
+
+/// The new function that takes over the old one's callers, if there is one.
+const FunctionDecl *findSuccessor(const NamedDecl *Hidden, ArrayRef<NamedDecl *> Declarations) {
+  const auto *Old = dyn_cast<FunctionDecl>(Hidden);
+  if (!Old || !bindsLate(Old))
+    return nullptr;
+  for (const NamedDecl *Candidate : Declarations) {
+    const auto *New = dyn_cast<FunctionDecl>(Candidate);
+    if (New && New->getDeclName() == Old->getDeclName() && bindsLate(New) &&
+        New->doesThisDeclarationHaveABody() &&
+        New->getDeclContext()->getRedeclContext()->Equals(
+            Old->getDeclContext()->getRedeclContext()) &&
+        ASTContext::hasSameType(New->getType(), Old->getType()) &&
+        New->hasAttr<CUDAGlobalAttr>() == Old->hasAttr<CUDAGlobalAttr>())
+      return New;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+std::optional<Amendment> Redefinitions::mend(const Diagnostic &Note, unsigned ErrorID) const {
+  const NamedDecl *Old = pointsAtClash(Note.getID()) ? Earlier.at(Note.getLocation()) : nullptr;
+  if (!Old || !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
+    return std::nullopt;
+  if (ErrorID == diag::err_redefinition && canReopen(Old))
+    return Amendment{Amendment::Action::Reopen, UserDeclarations::keyOf(Old)};
+  if (canHide(Old))
+    return Amendment{Amendment::Action::Hide, UserDeclarations::keyOf(Old)};
+  return std::nullopt;
+}
+
+void Redefinitions::hide(NamedDecl *Declaration) {
+  if (!Superseded.insert(Declaration->getCanonicalDecl()).second)
+    return;
+  Hidden.push_back(Declaration);
+  ReusedNames.insert(Declaration->getDeclName());
+  // No lookup finds a declaration that is in no identifier namespace.
+  for (Decl *Each : Declaration->redecls())
+    Each->clearIdentifierNamespace();
+  // Except the search for extern "C" clashes, which has a table of its own.
+  ExternCContextDecl *ExternC = AST.getExternCContextDecl();
+  if (hasCLinkage(Declaration))
+    for (NamedDecl *Entry : llvm::to_vector(ExternC->lookup(Declaration->getDeclName())))
+      (*ExternC->getLookupPtr())[Declaration->getDeclName()].remove(Entry);
+
+  if (auto *Enum = dyn_cast<EnumDecl>(Declaration); Enum && !Enum->isScoped())
+    for (EnumConstantDecl *Enumerator : Enum->enumerators())
+      hide(Enumerator);
+}
+
+void Redefinitions::reopen(DeclaratorDecl *Definition) {
+  if (auto *Variable = dyn_cast<VarDecl>(Definition)) {
+    ReopenedDefinitions.push_back({Variable, Variable->getInit()});
+    Variable->setInit(nullptr);
+    Variable->demoteThisDefinitionToDeclaration();
+    return;
+  }
+  auto *Function = cast<FunctionDecl>(Definition);
+  ReopenedDefinitions.push_back({Function, Function->getBody()});
+  Function->setBody(nullptr);
+  // The new definition would inherit these, although they describe the old body.
+  if (Function->isFirstDecl())
+    Function->dropAttrs<CUDALaunchBoundsAttr, CUDAClusterDimsAttr, NoInlineAttr, AlwaysInlineAttr,
+                        OptimizeNoneAttr, CXX11NoReturnAttr, PureAttr, ConstAttr, DeprecatedAttr,
+                        WarnUnusedResultAttr, TargetAttr>();
+}
+
+void Redefinitions::displace(ArrayRef<Amendment> Amendments) {
+  for (const Amendment &Each : Amendments)
+    if (NamedDecl *Old = Earlier.find(Each.Subject); Old && Each.Kind == Amendment::Action::Hide)
+      hide(Old);
+  for (const Amendment &Each : Amendments)
+    if (NamedDecl *Old = Earlier.find(Each.Subject);
+        Old && Each.Kind == Amendment::Action::Reopen && !llvm::is_contained(Hidden, Old))
+      reopen(cast<DeclaratorDecl>(Old));
+}
+
+std::vector<std::string> Redefinitions::symbolNames(const FunctionDecl *Function) {
+  std::vector<std::string> Names;
+  for (const GlobalDecl Symbol : symbolsOf(Function))
+    Names.push_back(mangle(*Mangler, Symbol));
+  // A kernel has a second name on the host, and the mangler leaves a C kernel's stub to its caller.
+  if (Function->hasAttr<CUDAGlobalAttr>() && !AST.getLangOpts().CUDAIsDevice) {
+    if (!Mangler->shouldMangleDeclName(Function))
+      Names[0].insert(0, "__device_stub__");
+    Names.push_back(mangle(*Mangler, {Function, KernelReferenceKind::Kernel}));
+  }
+  return Names;
+}
+
+void Redefinitions::rebind(ArrayRef<std::string> OldSymbols, const FunctionDecl *New,
+                           std::vector<Rebinding> &Rebindings) {
+  for (const auto &[OldSymbol, NewSymbol] : llvm::zip(OldSymbols, symbolNames(New)))
+    Rebindings.push_back({OldSymbol, NewSymbol});
+  Code.require(New);
+}
+
+void Redefinitions::settleReopened(const Reopened &Old, unsigned Input,
+                                   std::vector<Rebinding> &Rebindings) {
+  if (auto *Variable = dyn_cast<VarDecl>(Old.Definition)) {
+    if (Variable->getDefinition())
+      addVersionTag(Variable, Input);
+    return;
+  }
+  auto *Function = cast<FunctionDecl>(Old.Definition);
+  const FunctionDecl *New = Function->getDefinition();
+  // The clash was with a member of a class that the input has defined again as a whole.
+  if (!New) {
+    Function->setBody(Old.Contents);
+    return;
+  }
+  const std::vector<std::string> OldSymbols = symbolNames(Function);
+  addVersionTag(Function, Input);
+  rebind(OldSymbols, New, Rebindings);
+}
+
+void Redefinitions::noteRemainingUsers(const NamedDecl *Shadowed) {
+  std::vector<std::string> Names;
+  for (const NamedDecl *User : Earlier.usersOf(Shadowed)) {
+    const auto *Function = dyn_cast<FunctionDecl>(User);
+    const auto *Owner = dyn_cast<TagDecl>(User->getDeclContext());
+    if (Superseded.contains(User->getCanonicalDecl()) ||
+        (Owner && Superseded.contains(Owner->getCanonicalDecl())) ||
+        (Function && !Function->doesThisDeclarationHaveABody()))
+      continue;
+    if (Names.size() == MaxUsersNamed) {
+      Names.emplace_back("others");
+      break;
+    }
+    Names.push_back("'" + User->getQualifiedNameAsString() + "'");
+  }
+  if (!Names.empty())
+    Notes.push_back("the earlier '" + Shadowed->getQualifiedNameAsString() + "' is still used by " +
+                    llvm::join(Names, ", ") + "; enter " + (Names.size() == 1 ? "it" : "them") +
+                    " again to use the new one");
+}
+
+std::vector<Rebinding> Redefinitions::settle(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
+  for (NamedDecl *New : Declarations) {
+    const auto *Decomposition = dyn_cast<DecompositionDecl>(New);
+    const auto IsReused = [this](const NamedDecl *Named) {
+      return ReusedNames.contains(Named->getDeclName());
+    };
+    if (New->isCanonicalDecl() && canHide(New) &&
+        (Decomposition ? llvm::any_of(Decomposition->bindings(), IsReused) : IsReused(New)))
+      giveOwnSymbols(New, Input);
+  }
+
+  std::vector<Rebinding> Rebindings;
+  for (const Reopened &Old : std::exchange(ReopenedDefinitions, {}))
+    settleReopened(Old, Input, Rebindings);
+  for (const NamedDecl *Old : std::exchange(Hidden, {})) {
+    if (const FunctionDecl *New = findSuccessor(Old, Declarations))
+      rebind(symbolNames(cast<FunctionDecl>(Old)), New, Rebindings);
+    else
+      noteRemainingUsers(Old);
+  }
+  Earlier.add(Declarations);
+  return Rebindings;
+}
+
+} // namespace curepl

@@ -1,0 +1,61 @@
+#include "compiler/frontend/StableNames.h"
+
+#include "compiler/frontend/CudaSymbols.h"
+#include "support/SymbolNames.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace curepl {
+
+void UnnamedTypes::add(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
+  for (NamedDecl *Declaration : Declarations) {
+    auto *Tag = dyn_cast<TagDecl>(Declaration);
+    const auto *Class = dyn_cast<CXXRecordDecl>(Declaration);
+    if (!Tag || Tag->hasNameForLinkage() || !Tag->getDeclContext()->isFileContext() ||
+        (Class && (Class->isLambda() || Class->isAnonymousStructOrUnion())))
+      continue;
+    ASTContext &AST = Tag->getASTContext();
+    const SourceLocation Location = AST.getSourceManager().getExpansionLoc(Tag->getLocation());
+    const std::string Name =
+        ("unnamed_" + Twine(Input) + "_" + Twine(AST.getSourceManager().getFileOffset(Location)))
+            .str();
+    Names.emplace_back(
+        Tag,
+        TypedefDecl::Create(AST, Tag->getDeclContext(), Location, Location, &AST.Idents.get(Name),
+                            AST.getTrivialTypeSourceInfo(AST.getCanonicalTagType(Tag))));
+  }
+}
+
+void UnnamedTypes::setNamed(bool Named) {
+  for (const auto &[Tag, Name] : Names)
+    Tag->setTypedefNameForAnonDecl(Named ? Name : nullptr);
+}
+
+void emitVariablesAtOnce(ArrayRef<NamedDecl *> Declarations) {
+  for (NamedDecl *Declaration : Declarations) {
+    auto *Variable = dyn_cast<VarDecl>(Declaration);
+    if (Variable && !Variable->isTemplated() && Variable->isThisDeclarationADefinition() &&
+        (!Variable->isConstexpr() || isDeviceVariable(Variable)))
+      Variable->addAttr(UsedAttr::CreateImplicit(Variable->getASTContext()));
+  }
+}
+
+void numberMadeUpSymbols(llvm::Module &Module, const Emitter &Declarations, unsigned Input) {
+  for (llvm::GlobalValue &Symbol : Module.global_values()) {
+    const StringRef Name = Symbol.getName();
+    if (!Symbol.hasLocalLinkage() || Name.starts_with("_Z") || Declarations.declarationOf(Name))
+      continue;
+    // PTX allows no dot in a name.
+    std::string Numbered = ("_" + Name + VersionSuffix + Twine(Input)).str();
+    std::ranges::replace_if(
+        Numbered, [](char Letter) { return !isAsciiIdentifierContinue(Letter, true); }, '_');
+    Symbol.setName(Numbered);
+    while (Symbol.getName() != Numbered)
+      Symbol.setName(Numbered += '_');
+  }
+}
+
+} // namespace curepl

@@ -1,0 +1,28 @@
+// Makes symbols mean the same thing in every input and on both sides.
+#pragma once
+
+#include "compiler/frontend/Emitter.h"
+#include "clang/AST/Decl.h"
+
+namespace curepl {
+
+/// Clang numbers unnamed structs in the order it first mangles them, which differs between host and
+/// device: `run<<<1, 1>>>(unnamed)` would launch another instance, silently. So while code is
+/// generated, each has a typedef name made from where it was declared.
+class UnnamedTypes {
+public:
+  void add(llvm::ArrayRef<clang::NamedDecl *> Declarations, unsigned Input);
+  void setNamed(bool Named);
+
+private:
+  std::vector<std::pair<clang::TagDecl *, clang::TypedefNameDecl *>> Names;
+};
+
+/// A static variable is emitted when first used, which is too late for its initialiser, and a
+/// device variable must be emitted on both sides in the same input.
+void emitVariablesAtOnce(llvm::ArrayRef<clang::NamedDecl *> Declarations);
+
+/// Adds the input's number to the symbols that Clang makes up anew in each module, such as `.str`.
+void numberMadeUpSymbols(llvm::Module &Module, const Emitter &Declarations, unsigned Input);
+
+} // namespace curepl

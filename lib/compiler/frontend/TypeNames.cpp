@@ -1,0 +1,60 @@
+#include "compiler/frontend/TypeNames.h"
+
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+bool isWorthKeeping(const TypedefNameDecl *Typedef) {
+  const QualType Meaning = Typedef->getUnderlyingType();
+  return (Meaning->isRecordType() || Meaning->isEnumeralType() ||
+          (Meaning->isPointerType() && Meaning->getPointeeType()->isRecordType())) &&
+         Typedef->getDeclContext()->getRedeclContext()->isFileContext() &&
+         !Typedef->getName().starts_with("_");
+}
+
+void replaceAll(std::string &Text, StringRef From, StringRef To) {
+  for (size_t At = Text.find(From); At != std::string::npos; At = Text.find(From, At + To.size()))
+    Text.replace(At, From.size(), To);
+}
+
+} // namespace
+
+QualType displayedType(const ASTContext &AST, QualType Type) {
+  const Qualifiers Qualified = Type.getQualifiers();
+  for (const auto *Typedef = Type->getAs<TypedefType>(); Typedef;
+       Typedef = Typedef->desugar()->getAs<TypedefType>())
+    if (isWorthKeeping(Typedef->getDecl()))
+      return AST.getQualifiedType(
+          AST.getTypedefType(ElaboratedTypeKeyword::None, std::nullopt, Typedef->getDecl()),
+          Qualified);
+  if (Type->isPointerType())
+    return AST.getQualifiedType(AST.getPointerType(displayedType(AST, Type->getPointeeType())),
+                                Qualified);
+  return Type.getCanonicalType();
+}
+
+std::string typeName(const ASTContext &AST, QualType Type) {
+  PrintingPolicy Policy = AST.getPrintingPolicy();
+  Policy.FullyQualifiedName = true;
+  Policy.SuppressUnwrittenScope = true;
+  Policy.SplitTemplateClosers = true;
+  Policy.AnonymousTagLocations = false;
+  std::string Name = displayedType(AST, Type).getAsString(Policy);
+
+  static constexpr std::pair<StringRef, StringRef> Aliases[] = {
+      {"std::basic_string<char>", "std::string"},
+      {"std::basic_string<wchar_t>", "std::wstring"},
+      {"std::basic_string<char16_t>", "std::u16string"},
+      {"std::basic_string<char32_t>", "std::u32string"},
+      {"std::basic_string_view<char>", "std::string_view"}};
+  for (const auto &[Full, Alias] : Aliases) {
+    replaceAll(Name, (Full + " >").str(), (Alias + ">").str());
+    replaceAll(Name, Full, Alias);
+  }
+  return Name;
+}
+
+} // namespace curepl

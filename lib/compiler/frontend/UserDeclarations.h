@@ -1,0 +1,32 @@
+// An index of what earlier inputs declared, outside system headers and function bodies.
+#pragma once
+
+#include "clang/AST/Decl.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace curepl {
+
+/// The named declarations in and under the given ones, in order, down to class members.
+std::vector<clang::NamedDecl *> userDeclarationsIn(llvm::ArrayRef<clang::Decl *> Roots);
+
+class UserDeclarations {
+public:
+  void add(llvm::ArrayRef<clang::NamedDecl *> Declarations);
+
+  /// Null if nothing is declared there. A parameter stands for its function.
+  clang::NamedDecl *at(clang::SourceLocation Location) const { return ByLocation.lookup(Location); }
+
+  /// A key means the same declaration to both compilers, and after a replay.
+  static std::string keyOf(const clang::NamedDecl *Declaration);
+  clang::NamedDecl *find(llvm::StringRef Key) const { return ByKey.lookup(Key); }
+
+  /// The functions, classes, templates and variables whose text names the declaration.
+  llvm::ArrayRef<const clang::NamedDecl *> usersOf(const clang::NamedDecl *Declaration) const;
+
+private:
+  llvm::DenseMap<clang::SourceLocation, clang::NamedDecl *> ByLocation;
+  llvm::StringMap<clang::NamedDecl *> ByKey;
+  llvm::DenseMap<const clang::Decl *, llvm::SmallVector<const clang::NamedDecl *, 1>> Users;
+};
+
+} // namespace curepl

@@ -1,0 +1,118 @@
+#include "compiler/frontend/ValueCapture.h"
+
+#include "compiler/frontend/CudaSymbols.h"
+#include "compiler/frontend/Shapes.h"
+#include "compiler/frontend/TypeNames.h"
+#include "protocol/Codec.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+#include "clang/Sema/Sema.h"
+
+using namespace clang;
+
+namespace curepl {
+namespace {
+
+bool isInDeviceMemory(const Expr *Value) {
+  Value = Value->IgnoreParenImpCasts();
+  if (const auto *Member = dyn_cast<MemberExpr>(Value))
+    return !Member->isArrow() && isInDeviceMemory(Member->getBase());
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Value))
+    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
+           isInDeviceMemory(Element->getBase());
+  const auto *Use = dyn_cast<DeclRefExpr>(Value);
+  const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+  return Variable && isDeviceVariable(Variable) && !isManaged(Variable);
+}
+
+/// Where a named function is defined, and its text.
+std::string describeFunction(const ASTContext &AST, const Expr *Value) {
+  const auto *Use = dyn_cast<DeclRefExpr>(Value->IgnoreParens());
+  const auto *Function = Use ? dyn_cast<FunctionDecl>(Use->getDecl()) : nullptr;
+  if (!Function)
+    return {};
+  if (const FunctionDecl *Definition = Function->getDefinition())
+    Function = Definition;
+  const SourceManager &Sources = AST.getSourceManager();
+  const CharSourceRange Text = Sources.getExpansionRange(Function->getSourceRange());
+  const PresumedLoc Place = Sources.getPresumedLoc(Text.getBegin());
+  if (Place.isInvalid())
+    return {};
+  return ("\n  at " + Twine(Place.getFilename()) + ":" + Twine(Place.getLine()) + ":\n" +
+          Lexer::getSourceText(Text, Sources, AST.getLangOpts()) + "\n")
+      .str();
+}
+
+/// An address that stays valid until the end of the full expression.
+ExprResult addressOf(Sema &Analysis, Expr *Value, bool InPlace) {
+  // Scalars are copied: a bit-field has no address, and a constant may have no definition.
+  if (!InPlace) {
+    const ExprResult Copy = Analysis.DefaultFunctionArrayLvalueConversion(Value);
+    if (Copy.isInvalid())
+      return Copy;
+    Value = Copy.get();
+  }
+  if (Value->isPRValue())
+    Value = Analysis.CreateMaterializeTemporaryExpr(Value->getType(), Value, true);
+  ASTContext &AST = Analysis.getASTContext();
+  return UnaryOperator::Create(AST, Value, UO_AddrOf, AST.getPointerType(Value->getType()),
+                               VK_PRValue, OK_Ordinary, Value->getBeginLoc(), false, {});
+}
+
+Expr *bytesLiteral(ASTContext &AST, StringRef Bytes, SourceLocation Location) {
+  return StringLiteral::Create(AST, Bytes, StringLiteralKind::Ordinary, false,
+                               AST.getStringLiteralArrayType(AST.CharTy, Bytes.size()), {Location});
+}
+
+StmtResult callPrinter(Sema &Analysis, Expr *Value) {
+  ASTContext &AST = Analysis.getASTContext();
+  const SourceLocation Location = Value->getBeginLoc();
+  const QualType Type =
+      Value->getType()->isFunctionType() ? AST.getPointerType(Value->getType()) : Value->getType();
+  const bool IsClass = Type->isRecordType();
+
+  Description Described = describe(Analysis, Type, Location);
+  Described.Value.TypeName = typeName(AST, Type) + (IsClass && Value->isLValue() ? " &" : "");
+  Described.Value.OnDevice = isInDeviceMemory(Value);
+  Described.Value.Epilogue = describeFunction(AST, Value);
+  const std::string Bytes = encode(Described.Value);
+
+  const ExprResult Address =
+      addressOf(Analysis, Value, IsClass || Type->isArrayType() || Described.Value.OnDevice);
+  if (Address.isInvalid())
+    return StmtError();
+  SmallVector<Expr *> Arguments{
+      bytesLiteral(AST, Bytes, Location),
+      IntegerLiteral::Create(AST, llvm::APInt(64, Bytes.size()), AST.getSizeType(), Location),
+      Address.get()};
+  for (FunctionDecl *Function : Described.Functions)
+    Arguments.push_back(
+        Analysis.BuildDeclRefExpr(Function, Function->getType(), VK_LValue, Location));
+  return Analysis.ActOnExprStmt(
+      callByName(Analysis, "__curepl", "__curepl_show", Arguments, Location));
+}
+
+} // namespace
+
+StmtResult printExpression(Sema &Analysis, Expr *Statement) {
+  if (Statement->getType()->isVoidType() || Statement->containsErrors())
+    return Statement;
+  // Temporaries must now live until the value is printed.
+  if (auto *Full = dyn_cast<ExprWithCleanups>(Statement)) {
+    Analysis.Cleanup.setExprNeedsCleanups(Full->cleanupsHaveSideEffects());
+    Statement = Full->getSubExpr();
+  }
+  // Discarding a volatile reads it, which loses the qualifier.
+  if (auto *Read = dyn_cast<ImplicitCastExpr>(Statement);
+      Read && Read->getCastKind() == CK_LValueToRValue)
+    Statement = Read->getSubExpr();
+  return callPrinter(Analysis, Statement);
+}
+
+StmtResult printVariable(Sema &Analysis, VarDecl *Variable) {
+  return callPrinter(Analysis,
+                     Analysis.BuildDeclRefExpr(Variable, Variable->getType().getNonReferenceType(),
+                                               VK_LValue, Variable->getLocation()));
+}
+
+} // namespace curepl

@@ -1,0 +1,18 @@
+// Wraps the last expression of an input in a call that prints it.
+#pragma once
+
+#include "clang/Sema/Ownership.h"
+
+namespace clang {
+class Sema;
+class VarDecl;
+} // namespace clang
+
+namespace curepl {
+
+/// Takes a finished expression statement; one of type void comes back as it is.
+clang::StmtResult printExpression(clang::Sema &Analysis, clang::Expr *Statement);
+
+clang::StmtResult printVariable(clang::Sema &Analysis, clang::VarDecl *Variable);
+
+} // namespace curepl

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/ir/DefinitionStore.h"
+
+namespace curepl {
+
+/// The session's own thread_local variables are emulated, and a shared library's are not, so
+/// std::call_once would fail to link. Asks dlsym for those, which gives the calling thread's copy.
+void lowerLibraryTls(llvm::Module &Unit, DefinitionStore &Store);
+
+} // namespace curepl

@@ -1,0 +1,16 @@
+// Decides whether code is worth optimising. Straight-line code that runs once is not: it takes
+// longer to optimise than to run.
+#pragma once
+
+#include "compiler/ir/DefinitionStore.h"
+
+namespace curepl {
+
+bool hasLoop(const llvm::Function &Function);
+
+/// Whether running the roots may repeat something that is not optimised yet: a loop, a recursion,
+/// or a function whose address is taken and which anything may therefore call.
+bool mayRunLong(llvm::ArrayRef<Symbol *> Roots,
+                llvm::function_ref<bool(const Symbol &)> IsOptimised);
+
+} // namespace curepl

@@ -1,0 +1,296 @@
+#include "executor/Executor.h"
+
+#include "executor/ExitHandlers.h"
+#include "executor/FaultGuard.h"
+#include "executor/Libraries.h"
+#include "executor/ScalarText.h"
+#include "executor/ValuePrinter.h"
+#include "executor/cuda/Device.h"
+#include "support/Error.h"
+#include "support/SymbolNames.h"
+#include "llvm/ADT/StringSwitch.h"
+#include <cstdarg>
+#include <fcntl.h>
+#include <iostream>
+#include <sys/mman.h>
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+using Outcome = RunReport::Outcome;
+
+void flushOutput() {
+  std::cout.flush();
+  std::clog.flush();
+  std::fflush(nullptr);
+}
+
+/// Sends a standard stream to /dev/null while it lives.
+class Silence {
+public:
+  explicit Silence(int Stream) : Stream(Stream), Original(dup(Stream)) {
+    dup2(Descriptor(open("/dev/null", O_RDWR)).get(), Stream);
+  }
+  ~Silence() { dup2(Original.get(), Stream); }
+
+private:
+  int Stream;
+  Descriptor Original;
+};
+
+class Executor {
+public:
+  Executor(Channel Session, std::unique_ptr<JitMemory> Created)
+      : Session(std::move(Session)), Memory(std::move(Created)),
+        Linker(*Memory, [this](StringRef Name) { return resolve(Name); }),
+        Guard(*Memory, [this](const Fault &Fatal) { die(Fatal); }) {
+    Current = this;
+  }
+
+  void serve() {
+    while (std::optional<ExecutorRequest> Request = Session.receive<ExecutorRequest>())
+      std::visit([this](auto &Each) { this->handle(Each); }, *Request);
+  }
+
+private:
+  /// The functions that user code calls have no room for context.
+  static inline Executor *Current = nullptr;
+
+  static int addDestructor(void (*Function)(void *), void *Object, void *) {
+    // A static local is built when first used, but belongs to the input that defined it.
+    Current->Handlers.add(
+        {Function, Object, Current->Memory->ownerOfData(Object).value_or(Current->Running)});
+    return 0;
+  }
+
+  static int addExitFunction(void (*Function)(void *)) {
+    return addDestructor(Function, nullptr, nullptr);
+  }
+
+  /// Unlike a plain exit(), this runs user code's handlers while the device still works.
+  [[noreturn]] static void exitProcess(int Status) {
+    while (const auto Handler = Current->Handlers.takeNewest(0))
+      Handler->Function(Handler->Argument);
+    if (Current->Gpu)
+      Current->Gpu->Api->finishStarting();
+    std::exit(Status);
+  }
+
+  // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler emits this call.
+  static void show(const char *Shape, size_t ShapeSize, const void *Value, ...) {
+    const ValueShape Described = decode<ValueShape>({Shape, ShapeSize}).value_or(ValueShape());
+    std::vector<void *> Functions(Described.FunctionCount);
+    va_list Rest;
+    va_start(Rest, Value);
+    for (void *&Function : Functions)
+      Function = va_arg(Rest, void *);
+    va_end(Rest);
+
+    std::vector<char> Fetched;
+    if (Described.OnDevice) {
+      Fetched.resize(Described.Shapes[0].Size);
+      if (Error Failed = Current->Gpu->read(Value, Fetched))
+        throw std::runtime_error("cannot read the device variable: " + toString(std::move(Failed)));
+      Value = Fetched.data();
+    }
+    const std::string Line = printValue(Described, Functions, Value) + "\n";
+    std::cout.flush();
+    std::fwrite(Line.data(), 1, Line.size(), stdout);
+  }
+
+  void *resolve(StringRef Name) {
+    void *Own = StringSwitch<void *>(Name)
+                    .Case("__curepl_show", reinterpret_cast<void *>(&show))
+                    .Case("__cxa_atexit", reinterpret_cast<void *>(&addDestructor))
+                    .Case("atexit", reinterpret_cast<void *>(&addExitFunction))
+                    .Case("exit", reinterpret_cast<void *>(&exitProcess))
+                    .Case("__dso_handle", this)
+                    .Default(findPrinterCallback(Name));
+    if (Own)
+      return Own;
+    if (void *Address = Gpu ? Gpu->resolve(Name) : nullptr) {
+      if (!std::exchange(DeviceUsed, true))
+        Session.send(ExecutorReply(Progress::FirstDeviceUse));
+      return Address;
+    }
+    return Shared.find(Name);
+  }
+
+  RunReport report(const Fault &Happened, Outcome Result) const {
+    RunReport Report{Result, Happened.cause().str()};
+    if (const StringRef Name = Linker.missingFunctionAt(Happened.Instruction); !Name.empty())
+      Report.Message = "call of '" + sourceName(Name) + "', which has no definition";
+    else if (!Happened.Exception.empty())
+      Report.Message = "uncaught exception\n" + Happened.Exception;
+    else if (Happened.Signal == SIGSEGV && !Happened.IsStackOverflow)
+      Report.Message += " at address " + addressText(reinterpret_cast<void *>(Happened.Address));
+    for (const uintptr_t Frame : ArrayRef(Happened.Frames).take_front(Happened.FrameCount))
+      if (const std::optional<CodeAddress> Located = Memory->locate(Frame))
+        Report.Backtrace.push_back(*Located);
+    return Report;
+  }
+
+  [[noreturn]] void die(const Fault &Fatal) {
+    // The report needs malloc, whose lock may be what is held. Then the session sees the alarm.
+    alarm(1);
+    if (getpid() != Process) {
+      std::signal(Fatal.Signal, SIG_DFL);
+      const sigset_t NoneBlocked{};
+      sigprocmask(SIG_SETMASK, &NoneBlocked, nullptr);
+      raise(Fatal.Signal);
+    }
+    RunReport Report = report(Fatal, Outcome::ExecutorLost);
+    Report.Message += Fatal.InOtherThread ? ", in another thread"
+                                          : ", inside a library call that may hold a lock";
+    if (ftrylockfile(stdout) == 0)
+      std::fflush(stdout);
+    Session.send(ExecutorReply(Report));
+    _exit(1);
+  }
+
+  Expected<Addresses> load(RunInput &Input) {
+    Addresses Provided;
+    for (const LargeVariable &Each : Input.Host.LargeVariables) {
+      void *Address =
+          mmap(nullptr, Each.Size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      if (Address == MAP_FAILED)
+        return systemFailure("link: cannot allocate '" + sourceName(Each.Symbol) + "'");
+      Provided[Each.Symbol] = Address;
+    }
+    if (Gpu)
+      if (Error Failed =
+              Gpu->Modules.allocateManaged(Input.Number, Input.Host, Input.Device, Provided))
+        return inStage("registration", std::move(Failed));
+    Expected<Addresses> Linked = Linker.link(Input.Number, Input.Host, Provided);
+    if (!Linked)
+      return inStage("link", Linked.takeError());
+    if (Gpu)
+      if (Error Failed =
+              Gpu->Modules.load(Input.Number, Input.Host, std::move(Input.Device), *Linked))
+        return inStage("registration", std::move(Failed));
+    return Linked;
+  }
+
+  void waitForDevice(const RunInput &Input) {
+    if (!Gpu || !Input.WaitForDevice || !Gpu->Launches.shouldWait())
+      return;
+    flushOutput();
+    Session.send(ExecutorReply(Progress::WaitingForDevice));
+    Gpu->Launches.wait();
+  }
+
+  RunReport run(RunInput &Input) {
+    Running = Input.Number;
+    Expected<Addresses> Linked = load(Input);
+    if (!Linked)
+      return {Outcome::Failed, toString(Linked.takeError())};
+    for (const std::string &Name : Input.Host.Finalizers)
+      addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
+
+    const std::optional<Fault> Happened = Guard.run([&] {
+      for (const std::string &Name : Input.Host.Entries)
+        reinterpret_cast<void (*)()>(Linked->lookup(Name))();
+      waitForDevice(Input);
+    });
+    // A copy that user code forked must not answer the session too.
+    if (getpid() != Process) {
+      flushOutput();
+      _exit(Happened ? 1 : 0);
+    }
+    if (Happened && Happened->Signal != interruptSignal())
+      Guard.run([&] { waitForDevice(Input); });
+    const RunReport Launches = Gpu ? Gpu->Launches.takeReport() : RunReport();
+    return !Happened || Launches.Result > Outcome::Failed ? Launches
+                                                          : report(*Happened, Outcome::Failed);
+  }
+
+  RunReport unload(unsigned First) {
+    RunReport Report;
+    while (const auto Handler = Handlers.takeNewest(First))
+      if (const auto Happened = Guard.run([&] { Handler->Function(Handler->Argument); }))
+        Report = report(*Happened, Outcome::Failed);
+    if (Gpu)
+      Gpu->Modules.unload(First);
+    Linker.unload(First);
+    return Report;
+  }
+
+  void answer(const RunReport &Report) {
+    flushOutput();
+    Session.send(ExecutorReply(Report));
+  }
+
+  void handle(const StartExecutor &Request) {
+    DeviceReport Report;
+    if (!Request.CudaLibraries.empty()) {
+      if (auto Api = CudaRuntime::open(Request, Report))
+        Gpu = std::make_unique<Device>(std::move(*Api));
+      else
+        Report.Failure = toString(Api.takeError());
+      Shared.useToolkit(Request.CudaLibraries);
+    }
+    Session.send(ExecutorReply(Report));
+  }
+
+  void handle(RunInput &Input) {
+    std::array<std::optional<Silence>, 3> Streams;
+    for (int Stream = 0; Input.Muted && Stream < 3; ++Stream)
+      Streams[Stream].emplace(Stream);
+    if (Input.IsProgram)
+      std::setvbuf(stdin, nullptr, _IOFBF, BUFSIZ);
+    const RunReport Report = run(Input);
+    if (Report.Result == Outcome::Failed || Report.Result == Outcome::DeviceLost)
+      unload(Input.Number);
+    std::clearerr(stdin);
+    answer(Report);
+  }
+
+  void handle(const UnloadInputs &Request) { answer(unload(Request.First)); }
+
+  void handle(const LoadLibrary &Request) {
+    RunReport Report;
+    if (Error Failed = Libraries::load(Request.Path))
+      Report = {Outcome::Failed, toString(std::move(Failed))};
+    Linker.retryMissingFunctions();
+    answer(Report);
+  }
+
+  void handle(const SetStream &Request) { dup2(Session.takeAttached().get(), Request.Stream); }
+
+  void handle(const StopExecutor &) {
+    answer(unload(0));
+    exitProcess(0);
+  }
+
+  const pid_t Process = getpid();
+  Channel Session;
+  std::unique_ptr<JitMemory> Memory;
+  Jit Linker;
+  FaultGuard Guard;
+  Libraries Shared;
+  ExitHandlers Handlers;
+  std::unique_ptr<Device> Gpu;
+  bool DeviceUsed = false;
+  unsigned Running = 0;
+};
+
+} // namespace
+
+void runExecutor(Channel Session) {
+  // By lines even into a pipe, so that output and errors stay in order.
+  std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+  // What follows the line that user code reads belongs to the session.
+  std::setvbuf(stdin, nullptr, _IONBF, 0);
+  Expected<std::unique_ptr<JitMemory>> Memory = JitMemory::create();
+  if (!Memory) {
+    Session.send(ExecutorReply(DeviceReport{toString(Memory.takeError())}));
+    _exit(1);
+  }
+  Executor Worker(std::move(Session), std::move(*Memory));
+  Worker.serve();
+  _exit(0);
+}
+
+} // namespace curepl

@@ -1,0 +1,137 @@
+#include "executor/Jit.h"
+
+#include "support/Error.h"
+#include "support/SymbolNames.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+
+using namespace llvm;
+using namespace llvm::orc;
+
+namespace curepl {
+namespace {
+
+ExecutorSymbolDef symbolAt(void *Address) {
+  return {ExecutorAddr::fromPtr(Address), JITSymbolFlags::Exported};
+}
+
+} // namespace
+
+class Jit::Generator final : public DefinitionGenerator {
+public:
+  explicit Generator(Jit &Owner) : Owner(Owner) {}
+
+  Error tryToGenerate(LookupState &, LookupKind, JITDylib &Library, JITDylibLookupFlags,
+                      const SymbolLookupSet &Wanted) override {
+    SymbolMap Found;
+    for (const auto &[Name, Flags] : Wanted)
+      if (void *Address = Owner.findExternal(*Name, Flags != SymbolLookupFlags::RequiredSymbol))
+        Found[Name] = symbolAt(Address);
+    return Found.empty() ? Error::success() : Library.define(absoluteSymbols(std::move(Found)));
+  }
+
+private:
+  Jit &Owner;
+};
+
+Jit::Jit(JitMemory &Memory, Resolver Resolve)
+    : Memory(Memory), Resolve(std::move(Resolve)),
+      Session(cantFail(SelfExecutorProcessControl::Create())), Linker(Session, Memory),
+      Inputs(Session.createBareJITDylib("inputs")),
+      Externals(Session.createBareJITDylib("externals")) {
+  Externals.addGenerator(std::make_unique<Generator>(*this));
+  Inputs.addToLinkOrder(Externals);
+  Session.setErrorReporter([this](Error Failed) { Problem = toString(std::move(Failed)); });
+}
+
+Jit::~Jit() { consumeError(Session.endSession()); }
+
+void *Jit::findExternal(StringRef Name, bool MayBeMissing) {
+  if (void *Address = Resolve(Name); Address || MayBeMissing)
+    return Address;
+  if (is_contained(Linking->Deferrable, Name))
+    if (const std::optional<char *> Trap = expectedToOptional(Memory.allocateTrap()))
+      return Traps[Name] = *Trap;
+  Missing.push_back("'" + sourceName(Name) + "'");
+  return nullptr;
+}
+
+char *Jit::firstAddressOf(StringRef Function) {
+  if (const auto Found = expectedToOptional(Session.lookup({&Inputs}, Function)))
+    return Found->getAddress().toPtr<char *>();
+  return Traps.lookup(Function);
+}
+
+Error Jit::provide(const LinkedInput &Input, const Addresses &Provided) {
+  SymbolMap Symbols;
+  for (const auto &[Name, Address] : Provided)
+    Symbols[Session.intern(Name)] = symbolAt(Address);
+  return Symbols.empty() ? Error::success()
+                         : Inputs.define(absoluteSymbols(std::move(Symbols)), Input.Symbols);
+}
+
+Expected<Addresses> Jit::link(unsigned Input, const HostCode &Code, const Addresses &Provided) {
+  if (Code.Object.empty())
+    return Addresses();
+  LinkedInput &Added = Linked.emplace_back(Input, Inputs.createResourceTracker());
+  Memory.beginInput(Input);
+  Linking = &Code;
+  Missing.clear();
+  Problem.clear();
+  const auto OldEntries = map_to_vector(
+      Code.Redirects, [this](const Redirect &Each) { return firstAddressOf(Each.Function); });
+
+  auto Object = MemoryBuffer::getMemBufferCopy(Code.Object);
+  auto Interface = getObjectFileInterface(Session, *Object);
+  if (!Interface)
+    return Interface.takeError();
+  // ORC links an object when one of its symbols is looked up.
+  const auto Defined = SymbolLookupSet::fromMapKeys(Interface->SymbolFlags);
+  if (Error Failed = provide(Added, Provided))
+    return Failed;
+  if (Error Failed = Linker.add(Added.Symbols, std::move(Object), std::move(*Interface)))
+    return Failed;
+  Expected<SymbolMap> Symbols = Session.lookup(
+      makeJITDylibSearchOrder(&Inputs, JITDylibLookupFlags::MatchAllSymbols), Defined);
+  if (!Symbols) {
+    const std::string General = toString(Symbols.takeError());
+    sort(Missing);
+    if (!Missing.empty())
+      return failure("no definition of " + join(Missing, ", "));
+    return failure(Problem.empty() ? General : Problem);
+  }
+
+  Addresses Result = Provided;
+  for (const auto &[Name, Symbol] : *Symbols)
+    Result[*Name] = Symbol.getAddress().toPtr<void *>();
+  for (const auto &[Each, Entry] : zip(Code.Redirects, OldEntries))
+    if (Entry)
+      Added.Patches.emplace_back(Entry, Memory.writeJump(Entry, Result.lookup(Each.Body)));
+  return Result;
+}
+
+void Jit::unload(unsigned First) {
+  for (; !Linked.empty() && Linked.back().Number >= First; Linked.pop_back()) {
+    for (const auto &[Entry, Bytes] : reverse(Linked.back().Patches))
+      Memory.restore(Entry, Bytes);
+    consumeError(Linked.back().Symbols->remove());
+  }
+}
+
+void Jit::retryMissingFunctions() {
+  for (const auto &[Name, Trap] : Traps)
+    if (void *Address = Resolve(Name); Address && firstAddressOf(Name) == Trap)
+      Memory.writeJump(Trap, Address);
+}
+
+StringRef Jit::missingFunctionAt(uintptr_t Address) const {
+  for (const auto &[Name, Trap] : Traps)
+    if (reinterpret_cast<uintptr_t>(Trap) == Address)
+      return Name;
+  return {};
+}
+
+} // namespace curepl

@@ -1,0 +1,101 @@
+#include "executor/ScalarText.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+template <class... Ts> std::string formatted(const char *Format, Ts... Values) {
+  std::string Text;
+  raw_string_ostream(Text) << format(Format, Values...);
+  return Text;
+}
+
+std::string characterText(StringRef Prefix, unsigned Code) {
+  if (Prefix == "L")
+    return formatted("L'\\x%08x'", Code);
+  if (Prefix == "u")
+    return formatted("u'\\u%04x'", Code);
+  if (Prefix == "U")
+    return formatted("U'\\U%08x'", Code);
+  if (Code >= '\t' && Code <= '\r')
+    return Prefix.str() + formatted("'\\%c'", "tnvfr"[Code - '\t']);
+  return Prefix.str() + formatted(Code >= ' ' && Code < 0x7f ? "'%c'" : "'0x%02x'", Code);
+}
+
+template <class T> T load(const void *Address) {
+  T Value;
+  std::memcpy(&Value, Address, sizeof Value);
+  return Value;
+}
+
+/// Takes one code point off the front, or returns nothing and leaves an ill-formed unit there.
+std::optional<UTF32> takeCodePoint(StringRef &Bytes, size_t UnitSize) {
+  UTF32 Code = 0;
+  UTF32 *Into = &Code;
+  const char *Next = Bytes.data();
+  if (UnitSize == 1) {
+    ConvertUTF8toUTF32(reinterpret_cast<const UTF8 **>(&Next), Bytes.bytes_end(), &Into, Into + 1,
+                       strictConversion);
+  } else if (UnitSize == 2) {
+    ConvertUTF16toUTF32(reinterpret_cast<const UTF16 **>(&Next),
+                        reinterpret_cast<const UTF16 *>(Bytes.end()), &Into, Into + 1,
+                        strictConversion);
+  } else if (Code = load<UTF32>(Next); Code <= UNI_MAX_LEGAL_UTF32) {
+    ++Into;
+    Next += UnitSize;
+  }
+  if (Into == &Code)
+    return std::nullopt;
+  Bytes = Bytes.drop_front(Next - Bytes.data());
+  return Code;
+}
+
+} // namespace
+
+std::string addressText(const void *Address) {
+  return "0x" + utohexstr(reinterpret_cast<uintptr_t>(Address), /*LowerCase=*/true);
+}
+
+std::string integerText(const Shape &Type, const APInt &Value) {
+  if (Type.Kind == Shape::Form::Bool)
+    return Value.isZero() ? "false" : "true";
+  if (Type.Kind == Shape::Form::Character)
+    return characterText(Type.Name, Value.getZExtValue());
+  return toString(Value, 10, Type.Kind == Shape::Form::Signed);
+}
+
+std::string floatingText(const Shape &Type, const void *Value) {
+  if (Type.Size == sizeof(float))
+    return formatted("%#.6gf", load<float>(Value));
+  if (Type.Size == sizeof(double))
+    return formatted("%#.8g", load<double>(Value));
+  return formatted("%#.8LgL", load<long double>(Value));
+}
+
+std::string stringText(const Shape &Character, StringRef Bytes) {
+  std::string Text = Character.Name + '"';
+  while (!Bytes.empty()) {
+    UTF32 Unit = 0;
+    std::memcpy(&Unit, Bytes.data(), Character.Size);
+    const std::optional<UTF32> Code = takeCodePoint(Bytes, Character.Size);
+    if (!Code)
+      Bytes = Bytes.drop_front(Character.Size);
+
+    char Encoded[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
+    char *End = Encoded;
+    const bool IsControl = Unit == 0x7f || (Unit < ' ' && !isSpace(static_cast<char>(Unit)));
+    if (Code && !IsControl && ConvertCodePointToUTF8(*Code, End))
+      Text.append(Encoded, End);
+    else
+      Text += Unit == 0 ? "\\0" : formatted("\\x%02x", Unit);
+  }
+  return Text + '"';
+}
+
+} // namespace curepl

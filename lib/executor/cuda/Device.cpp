@@ -1,0 +1,265 @@
+#include "executor/cuda/Device.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+/// The stand-ins have the runtime's signatures, with no room for context.
+Device *TheDevice = nullptr;
+
+/// A function with the signature of `Function` that hands its arguments to `Policy`, along with the
+/// runtime's own function. `Id` tells apart the stand-ins that would otherwise be one.
+template <class Function, auto Policy, int Id> struct StandIn;
+template <class... Arguments, auto Policy, int Id>
+struct StandIn<cudaError_t(Arguments...), Policy, Id> {
+  static inline cudaError_t (*Real)(Arguments...) = nullptr;
+
+  static cudaError_t call(Arguments... Values) { return Policy(Real, Values...); }
+
+  static void *wrap(void *Original) {
+    Real = reinterpret_cast<decltype(Real)>(Original);
+    return reinterpret_cast<void *>(&call);
+  }
+};
+
+const void *kernelKey(const void *Stub) { return TheDevice->Modules.findKernel(Stub).Key; }
+
+template <class Launch> cudaError_t launch(const void *Stub, cudaStream_t Stream, Launch WithKey) {
+  const DeviceModules::KernelInfo Kernel = TheDevice->Modules.findKernel(Stub);
+  cudaError_t Status =
+      Kernel.Key ? TheDevice->Modules.prepareLaunch(Kernel.Key, Stream) : cudaSuccess;
+  if (Status == cudaSuccess)
+    Status = WithKey(Kernel.Key);
+  TheDevice->Launches.noteLaunch(Kernel, Status);
+  return Status;
+}
+
+constexpr auto Launches = [](auto Real, const void *Stub, dim3 Grid, dim3 Block, void **Arguments,
+                             size_t Shared, cudaStream_t Stream) {
+  return launch(Stub, Stream,
+                [&](const void *Key) { return Real(Key, Grid, Block, Arguments, Shared, Stream); });
+};
+
+constexpr auto LaunchesWithConfig = [](auto Real, const cudaLaunchConfig_t *Config,
+                                       const void *Stub, void **Arguments) {
+  return launch(Stub, Config ? Config->stream : nullptr,
+                [&](const void *Key) { return Real(Config, Key, Arguments); });
+};
+
+constexpr auto LaunchesGraph = [](auto Real, cudaGraphExec_t Graph, cudaStream_t Stream) {
+  TheDevice->Launches.noteWork();
+  const cudaError_t Status = TheDevice->Modules.prepareLaunch(nullptr, Stream);
+  return Status ? Status : Real(Graph, Stream);
+};
+
+constexpr auto KernelFirst = [](auto Real, const void *Stub, auto... Rest) {
+  return Real(kernelKey(Stub), Rest...);
+};
+
+constexpr auto KernelSecond = [](auto Real, auto First, const void *Stub, auto... Rest) {
+  return Real(First, kernelKey(Stub), Rest...);
+};
+
+/// An argument of a graph call, with the kernel in it translated for the length of the call.
+template <class T> struct InNode {
+  explicit InNode(T Value) : Value(Value) {}
+  T get() { return Value; }
+  T Value;
+};
+template <> struct InNode<const cudaKernelNodeParams *> {
+  explicit InNode(const cudaKernelNodeParams *Given) {
+    if (Given)
+      Copy.emplace(*Given).func = const_cast<void *>(kernelKey(Given->func));
+  }
+  const cudaKernelNodeParams *get() { return Copy ? &*Copy : nullptr; }
+  std::optional<cudaKernelNodeParams> Copy;
+};
+template <> struct InNode<cudaGraphNodeParams *> {
+  // Translated in place, as the call also returns results through it.
+  explicit InNode(cudaGraphNodeParams *Given) : Given(Given) {
+    if (Given && Given->type == cudaGraphNodeTypeKernel)
+      Stub = std::exchange(Given->kernel.func, const_cast<void *>(kernelKey(Given->kernel.func)));
+  }
+  ~InNode() {
+    if (Stub)
+      Given->kernel.func = Stub;
+  }
+  cudaGraphNodeParams *get() { return Given; }
+  cudaGraphNodeParams *Given;
+  void *Stub = nullptr;
+};
+
+constexpr auto KernelInNode = [](auto Real, auto... Values) {
+  return Real(InNode<decltype(Values)>(Values).get()...);
+};
+
+/// A managed variable is plain memory to the runtime.
+template <class... Stream>
+cudaError_t copyManaged(void *To, const void *From, size_t Count, bool InBounds, Stream... On) {
+  if (!InBounds)
+    return cudaErrorInvalidValue;
+  if constexpr (sizeof...(On) == 0)
+    return CUDA_API(*TheDevice->Api, cudaMemcpy)(To, From, Count, cudaMemcpyDefault);
+  else
+    return CUDA_API(*TheDevice->Api, cudaMemcpyAsync)(To, From, Count, cudaMemcpyDefault, On...);
+}
+
+constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From, size_t Count,
+                                 size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
+  const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
+  if (Variable.Managed)
+    return copyManaged(Variable.Managed + Offset, From, Count, Offset + Count <= Variable.Size,
+                       Stream...);
+  // The next input's module may copy from this one, on another stream.
+  TheDevice->Launches.noteWork();
+  cudaError_t Status = Real(Variable.Key, From, Count, Offset, Kind, Stream...);
+  for (const void *Copy : Variable.Copies)
+    Status = Status ? Status : Real(Copy, From, Count, Offset, Kind, Stream...);
+  return Status;
+};
+
+constexpr auto ReadsSymbol = [](auto Real, void *To, const void *Shadow, size_t Count,
+                                size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
+  const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
+  if (Variable.Managed)
+    return copyManaged(To, Variable.Managed + Offset, Count, Offset + Count <= Variable.Size,
+                       Stream...);
+  return Real(To, Variable.Key, Count, Offset, Kind, Stream...);
+};
+
+constexpr auto TakesAddress = [](auto Real, void **Address, const void *Shadow) {
+  const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
+  TheDevice->Modules.noteAddressEscaped(Shadow);
+  const cudaError_t Status = Real(Address, Variable.Key);
+  if (Status == cudaSuccess && Variable.Managed)
+    *Address = Variable.Managed;
+  return Status;
+};
+
+constexpr auto SymbolSecond = [](auto Real, auto First, const void *Shadow) {
+  return Real(First, TheDevice->Modules.findVariable(Shadow).Key);
+};
+
+/// For graph nodes that copy to or from a symbol; any other pointer comes back as it is.
+constexpr auto SymbolInNode = [](auto Real, auto... Values) {
+  const auto Translate = [](auto Value) {
+    if constexpr (std::is_same_v<decltype(Value), const void *>) {
+      TheDevice->Modules.noteAddressEscaped(Value);
+      const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Value);
+      return Variable.Managed ? Value : Variable.Key;
+    } else {
+      return Value;
+    }
+  };
+  return Real(Translate(Values)...);
+};
+
+constexpr auto ReadsError = [](auto Real) {
+  TheDevice->Launches.noteErrorRead();
+  return Real();
+};
+
+constexpr auto BeginsCapture = [](auto Real, auto... Values) {
+  const cudaError_t Status = Real(Values...);
+  TheDevice->Launches.noteCapture(Status == cudaSuccess);
+  return Status;
+};
+
+constexpr auto EndsCapture = [](auto Real, auto... Values) {
+  const cudaError_t Status = Real(Values...);
+  if (is_contained({cudaSuccess, cudaErrorStreamCaptureInvalidated, cudaErrorStreamCaptureUnjoined},
+                   Status))
+    TheDevice->Launches.noteCapture(-1);
+  return Status;
+};
+
+constexpr auto Resets = [](auto Real) {
+  TheDevice->Api->finishStarting();
+  if (!TheDevice->Modules.noteDeviceReset())
+    TheDevice->Launches.noteManagedVariablesLost();
+  return Real();
+};
+
+struct Interposed {
+  StringLiteral Name;
+  void *(*Wrap)(void *Original);
+  /// For the variant that code built with a per-thread default stream calls.
+  void *(*WrapPerThread)(void *Original);
+};
+
+#define INTERPOSE(Function, Policy)                                                                \
+  Interposed {                                                                                     \
+    #Function, StandIn<decltype(Function), Policy, __LINE__>::wrap,                                \
+        StandIn<decltype(Function), Policy, -__LINE__>::wrap                                       \
+  }
+
+constexpr Interposed StandIns[] = {
+    INTERPOSE(cudaLaunchKernel, Launches),
+    INTERPOSE(cudaLaunchCooperativeKernel, Launches),
+    INTERPOSE(cudaLaunchKernelExC, LaunchesWithConfig),
+    INTERPOSE(cudaGraphLaunch, LaunchesGraph),
+    INTERPOSE(cudaFuncSetAttribute, KernelFirst),
+    INTERPOSE(cudaFuncSetCacheConfig, KernelFirst),
+    INTERPOSE(cudaFuncGetParamInfo, KernelFirst),
+    INTERPOSE(cudaFuncGetAttributes, KernelSecond),
+    INTERPOSE(cudaFuncGetName, KernelSecond),
+    INTERPOSE(cudaGetFuncBySymbol, KernelSecond),
+    INTERPOSE(cudaGetKernel, KernelSecond),
+    INTERPOSE(cudaOccupancyAvailableDynamicSMemPerBlock, KernelSecond),
+    INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessor, KernelSecond),
+    INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, KernelSecond),
+    INTERPOSE(cudaOccupancyMaxActiveClusters, KernelSecond),
+    INTERPOSE(cudaOccupancyMaxPotentialClusterSize, KernelSecond),
+    INTERPOSE(cudaGraphAddKernelNode, KernelInNode),
+    INTERPOSE(cudaGraphKernelNodeSetParams, KernelInNode),
+    INTERPOSE(cudaGraphExecKernelNodeSetParams, KernelInNode),
+    INTERPOSE(cudaGraphAddNode, KernelInNode),
+    INTERPOSE(cudaGraphNodeSetParams, KernelInNode),
+    INTERPOSE(cudaGraphExecNodeSetParams, KernelInNode),
+    INTERPOSE(cudaMemcpyToSymbol, WritesSymbol),
+    INTERPOSE(cudaMemcpyToSymbolAsync, WritesSymbol),
+    INTERPOSE(cudaMemcpyFromSymbol, ReadsSymbol),
+    INTERPOSE(cudaMemcpyFromSymbolAsync, ReadsSymbol),
+    INTERPOSE(cudaGetSymbolAddress, TakesAddress),
+    INTERPOSE(cudaGetSymbolSize, SymbolSecond),
+    INTERPOSE(cudaGraphAddMemcpyNodeToSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphAddMemcpyNodeFromSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphMemcpyNodeSetParamsToSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphMemcpyNodeSetParamsFromSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsToSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsFromSymbol, SymbolInNode),
+    INTERPOSE(cudaGetLastError, ReadsError),
+    INTERPOSE(cudaPeekAtLastError, ReadsError),
+    INTERPOSE(cudaStreamBeginCapture, BeginsCapture),
+    INTERPOSE(cudaStreamBeginCaptureToGraph, BeginsCapture),
+    INTERPOSE(cudaStreamEndCapture, EndsCapture),
+    INTERPOSE(cudaDeviceReset, Resets),
+};
+
+} // namespace
+
+Device::Device(std::unique_ptr<CudaRuntime> Opened)
+    : Api(std::move(Opened)), Modules(*Api), Launches(*Api) {
+  TheDevice = this;
+}
+
+void *Device::resolve(StringRef Name) const {
+  void *Original = Name.ltrim('_').starts_with("cuda") ? Api->find(Name) : nullptr;
+  if (!Original)
+    return nullptr;
+  const bool PerThread = Name.consume_back("_ptsz") || Name.consume_back("_ptds");
+  const auto *Found = find_if(StandIns, [&](const Interposed &Each) { return Each.Name == Name; });
+  if (Found == std::end(StandIns))
+    return Original;
+  return (PerThread ? Found->WrapPerThread : Found->Wrap)(Original);
+}
+
+Error Device::read(const void *InShadow, MutableArrayRef<char> Into) {
+  const char *Shadow = Modules.shadowHolding(InShadow);
+  return Api->check(CUDA_API(*Api, cudaMemcpyFromSymbol)(
+      Into.data(), Modules.findVariable(Shadow).Key, Into.size(),
+      static_cast<const char *>(InShadow) - Shadow, cudaMemcpyDeviceToHost));
+}
+
+} // namespace curepl

@@ -1,0 +1,45 @@
+// Sees to it that no launch is silent: the session waits for what an input launched, and an error
+// that the input left unread is reported with the kernel's name.
+#pragma once
+
+#include "executor/cuda/Modules.h"
+#include "llvm/ADT/SetVector.h"
+#include <atomic>
+
+namespace curepl {
+
+class LaunchWatch {
+public:
+  explicit LaunchWatch(const CudaRuntime &Api) : Api(Api) {}
+
+  void noteLaunch(const DeviceModules::KernelInfo &Kernel, cudaError_t Status);
+  /// For work that is not one kernel's: a graph, or a copy to a symbol.
+  void noteWork() { Pending = true; }
+  /// User code has seen the last error.
+  void noteErrorRead();
+  void noteCapture(int Change) { Captures += Change; }
+  void noteManagedVariablesLost() { ManagedVariablesLost = true; }
+
+  /// Whether there is work to wait for, and waiting is allowed.
+  bool shouldWait() const { return Pending && Captures == 0; }
+  void wait();
+
+  /// What went wrong since the last call.
+  RunReport takeReport();
+
+private:
+  const CudaRuntime &Api;
+  std::mutex Lock;
+  std::atomic<bool> Pending = false;
+  std::atomic<int> Captures = 0;
+  std::atomic<bool> ManagedVariablesLost = false;
+  /// Since the last wait.
+  llvm::SmallSetVector<llvm::StringRef, 4> Launched;
+  std::string Unread;
+  /// Reading the error code would not have told the user this.
+  std::string Unbuilt;
+  cudaError_t Fault = cudaSuccess;
+  bool AlreadyLost = false;
+};
+
+} // namespace curepl

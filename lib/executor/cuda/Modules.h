@@ -1,0 +1,124 @@
+// Registers each input's fatbinary with the CUDA runtime, and knows which registration a kernel's
+// stub or a variable's shadow stands for now.
+//
+// The runtime knows a kernel or variable by a key, which is the host's address of it when possible.
+// A kernel that is built again needs another key, so user code's calls are translated (Device.h).
+#pragma once
+
+#include "executor/Jit.h"
+#include "executor/cuda/Runtime.h"
+#include "llvm/ADT/StringSet.h"
+#include <deque>
+#include <mutex>
+
+namespace curepl {
+
+class DeviceModules {
+public:
+  explicit DeviceModules(const CudaRuntime &Api)
+      : Api(Api), GetDevice(CUDA_API(Api, cudaGetDevice)) {}
+
+  /// The first half of loading an input: the host's code is linked against these addresses.
+  llvm::Error allocateManaged(unsigned Input, const HostCode &Host, const DeviceCode &Device,
+                              Addresses &Provided);
+  /// After a failure, unload the input.
+  llvm::Error load(unsigned Input, const HostCode &Host, DeviceCode Device,
+                   const Addresses &Linked);
+  void unload(unsigned First);
+
+  struct KernelInfo {
+    /// Null if the kernel cannot run.
+    const void *Key = nullptr;
+    /// Empty if the address is not one of the session's stubs.
+    llvm::StringRef Symbol;
+    /// What it needs that has no definition.
+    llvm::StringRef Missing;
+  };
+  KernelInfo findKernel(const void *Stub);
+
+  struct VariableInfo {
+    const void *Key = nullptr;
+    /// The keys of the other modules' copies of a __constant__.
+    llvm::SmallVector<const void *> Copies;
+    /// Set for a __managed__ variable, which the runtime does not know as a symbol.
+    char *Managed = nullptr;
+    uint64_t Size = 0;
+  };
+  VariableInfo findVariable(const void *Shadow);
+
+  /// The shadow that starts at or last before the address.
+  const char *shadowHolding(const void *Address);
+
+  /// From now on the variable may be written without our knowing.
+  void noteAddressEscaped(const void *Shadow);
+
+  /// Readies the current device for a launch of the kernel, or of any kernel if the key is null.
+  cudaError_t prepareLaunch(const void *Key, cudaStream_t Stream);
+
+  /// Forgets what was written to the current device. False if managed variables went with it.
+  bool noteDeviceReset();
+
+private:
+  struct Module;
+  struct Variable {
+    Module *Holder;
+    const DeviceVariable *Description;
+    const void *Key;
+  };
+  struct Module {
+    unsigned Input = 0;
+    DeviceCode Code;
+    /// What the runtime is given, and goes on reading.
+    struct {
+      int Magic;
+      int Version;
+      const void *Image;
+      const void *Unused;
+    } Wrapper{};
+    std::deque<char> SpareKeys;
+    std::deque<Variable> Variables;
+  };
+  struct KernelVersion {
+    unsigned Input;
+    const void *Key;
+    llvm::StringRef Missing;
+  };
+  struct Storage {
+    const Variable *First = nullptr;
+    std::vector<const Variable *> Copies;
+    char *Managed = nullptr;
+    /// Managed memory is filled once, not once for each device.
+    bool Filled = false;
+    unsigned Input = 0;
+  };
+  struct Handle {
+    unsigned Input;
+    llvm::StringRef Symbol;
+  };
+
+  void registerModule(Module &Added, const Addresses &HostAddresses);
+  cudaError_t prepareDevice();
+  cudaError_t initialise(const Module &Loaded, cudaStream_t Stream);
+  cudaError_t addressOf(llvm::StringRef Symbol, char *&Address);
+  cudaError_t refresh(const Variable &Copy, cudaStream_t Stream);
+
+  const CudaRuntime &Api;
+  /// Kept, as it is on the path of every launch.
+  decltype(cudaGetDevice) *GetDevice;
+  /// User code launches from any thread.
+  std::mutex Lock;
+  /// The runtime keeps pointers into a module, so an unloaded one stays here.
+  std::deque<Module> All;
+  std::vector<Module *> Live;
+  llvm::StringMap<std::vector<KernelVersion>> Kernels;
+  llvm::StringMap<Storage> Variables;
+  llvm::StringSet<> HandleNames;
+  llvm::DenseMap<const void *, Handle> Handles;
+  llvm::DenseMap<const void *, const Module *> ModuleOfKernel;
+  llvm::StringSet<> Escaped;
+  /// For each device, how many of the live modules have been initialised on it.
+  llvm::DenseMap<int, size_t> Initialised;
+  bool AnyNeedsInitialising = false;
+};
+
+} // namespace curepl

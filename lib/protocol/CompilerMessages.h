@@ -1,0 +1,162 @@
+// What the session and a compiler say to each other.
+#pragma once
+
+#include "protocol/Code.h"
+#include <variant>
+
+namespace curepl {
+
+enum class Severity : uint8_t { Note, Remark, Warning, Error };
+
+struct SourcePlace {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+  auto fields() { return std::tie(File, Line, Column); }
+  bool operator==(const SourcePlace &) const = default;
+};
+
+struct CompilerDiagnostic {
+  Severity Level = Severity::Error;
+  SourcePlace Place;
+  std::string Message;
+  /// As Clang prints it, with the source line and caret.
+  std::string Rendered;
+  auto fields() { return std::tie(Level, Place, Message, Rendered); }
+};
+
+/// A comment that may hold directives for -verify.
+struct SourceComment {
+  SourcePlace Place;
+  std::string Text;
+  auto fields() { return std::tie(Place, Text); }
+};
+
+/// A `#pragma cling Name("Argument")` that is the session's business.
+struct Pragma {
+  std::string Name;
+  std::string Argument;
+  auto fields() { return std::tie(Name, Argument); }
+};
+
+struct FileSnapshot {
+  std::string Path;
+  std::string Contents;
+  auto fields() { return std::tie(Path, Contents); }
+};
+
+/// Something to do before or while parsing an input that only an attempt at it can reveal.
+/// Both compilers are given the same ones, so that their names agree.
+struct Amendment {
+  enum class Action : uint8_t {
+    /// Take an earlier declaration out of name lookup.
+    Hide,
+    /// Turn an earlier definition back into a declaration.
+    Reopen,
+    /// Add text to a lambda's capture list.
+    Capture,
+  };
+  Action Kind = Action::Hide;
+  /// The key of a declaration, or the text to add.
+  std::string Subject;
+  /// For Capture, the offset in the input of the token that the text follows.
+  unsigned Offset = 0;
+  auto fields() { return std::tie(Kind, Subject, Offset); }
+  bool operator==(const Amendment &) const = default;
+};
+
+/// Answered with a CompileReply that has no code.
+struct StartCompiler {
+  bool ForDevice = false;
+  /// For Clang's driver.
+  std::vector<std::string> Arguments;
+  /// The header to precompile.
+  std::string Prelude;
+  std::string CacheFolder;
+  std::string Architecture;
+  /// As an LLVM feature, such as "+ptx88".
+  std::string PtxVersion;
+  std::string Libdevice;
+  std::string TempsFolder;
+  bool Colour = false;
+  bool Verify = false;
+  bool Redefine = true;
+  auto fields() {
+    return std::tie(ForDevice, Arguments, Prelude, CacheFolder, Architecture, PtxVersion, Libdevice,
+                    TempsFolder, Colour, Verify, Redefine);
+  }
+};
+
+/// Everything that compiling an input depends on, so that a replay gives the same result.
+struct CompileInput {
+  unsigned Number = 0;
+  std::string Text;
+  /// Whether a missing last semicolon asks for the value.
+  bool PrintValue = true;
+  unsigned OptLevel = 2;
+  /// Folders to add to the header search first.
+  std::vector<std::string> IncludeFolders;
+  /// A header to read again even if it is guarded and unchanged.
+  std::string Reload;
+  std::vector<Amendment> Amendments;
+  /// The user's headers as this input first read them.
+  std::vector<FileSnapshot> Files;
+  /// A replay only rebuilds the compiler's state, and is not answered.
+  bool Replay = false;
+  auto fields() {
+    return std::tie(Number, Text, PrintValue, OptLevel, IncludeFolders, Reload, Amendments, Files,
+                    Replay);
+  }
+};
+
+/// Forks the compiler. The copy says ForkReply on the attached channel and then serves it.
+struct ForkCompiler {
+  auto fields() { return std::tie(); }
+};
+
+/// Answered with a list of strings. It spoils the compiler, so it goes to a fork.
+struct Query {
+  /// "complete", or the name of a meta command such as "class".
+  std::string Topic;
+  /// The text to complete, or the name to describe.
+  std::string Subject;
+  std::vector<std::string> IncludeFolders;
+  auto fields() { return std::tie(Topic, Subject, IncludeFolders); }
+};
+
+using CompilerRequest = std::variant<StartCompiler, CompileInput, ForkCompiler, Query>;
+
+struct ForkReply {
+  int Process = 0;
+  auto fields() { return std::tie(Process); }
+};
+
+/// A compiler whose reply is not Succeeded is spoiled, and is not asked again.
+struct CompileReply {
+  bool Succeeded = false;
+  std::vector<CompilerDiagnostic> Diagnostics;
+  /// Remarks of curepl's own, which -verify does not see.
+  std::vector<std::string> Notes;
+  /// The failure of a stage other than Clang's, with the stage's name.
+  std::string StageFailure;
+  /// What another attempt should add.
+  std::vector<Amendment> Amendments;
+  std::vector<FileSnapshot> Files;
+  std::vector<SourceComment> Comments;
+  std::vector<Pragma> Pragmas;
+  /// The global functions that the input defines.
+  std::vector<std::string> Functions;
+  /// Whether Cling would have compiled the input inside a function, one line down.
+  bool StartsAsStatement = false;
+  uint64_t ReplayMicroseconds = 0;
+  HostCode Host;
+  DeviceCode Device;
+  auto fields() {
+    return std::tie(Succeeded, Diagnostics, Notes, StageFailure, Amendments, Files, Comments,
+                    Pragmas, Functions, StartsAsStatement, ReplayMicroseconds, Host, Device);
+  }
+};
+
+inline std::string inputName(unsigned Number) { return "input_line_" + std::to_string(Number); }
+
+} // namespace curepl

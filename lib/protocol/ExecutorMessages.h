@@ -1,0 +1,101 @@
+// What the session and the executor say to each other.
+#pragma once
+
+#include "curepl/Options.h"
+#include "protocol/Code.h"
+#include <csignal>
+#include <variant>
+
+namespace curepl {
+
+/// The session sends this signal to end the running input.
+inline int interruptSignal() { return SIGRTMIN + 3; }
+
+/// Answered with a DeviceReport.
+struct StartExecutor {
+  /// The toolkit's library folder; empty for a session without CUDA.
+  std::string CudaLibraries;
+  DeviceChoice Device = DeviceChoice::Auto;
+  auto fields() { return std::tie(CudaLibraries, Device); }
+};
+
+/// Loads and runs an input. Answered with a RunReport; an input that fails is unloaded again.
+struct RunInput {
+  unsigned Number = 0;
+  HostCode Host;
+  DeviceCode Device;
+  bool WaitForDevice = true;
+  bool Muted = false;
+  /// The input calls a program's main, which has the standard input to itself.
+  bool IsProgram = false;
+  auto fields() { return std::tie(Number, Host, Device, WaitForDevice, Muted, IsProgram); }
+};
+
+/// Unloads the inputs numbered First and later. Answered with a RunReport.
+struct UnloadInputs {
+  unsigned First = 0;
+  auto fields() { return std::tie(First); }
+};
+
+/// Answered with a RunReport.
+struct LoadLibrary {
+  std::string Path;
+  auto fields() { return std::tie(Path); }
+};
+
+/// Makes the attached descriptor the standard stream with this number. Not answered.
+struct SetStream {
+  int Stream = 0;
+  auto fields() { return std::tie(Stream); }
+};
+
+/// Runs destructors and exit handlers, then ends the process.
+struct StopExecutor {
+  auto fields() { return std::tie(); }
+};
+
+using ExecutorRequest =
+    std::variant<StartExecutor, RunInput, UnloadInputs, LoadLibrary, SetStream, StopExecutor>;
+
+struct DeviceReport {
+  std::string Failure;
+  std::string Name;
+  /// Such as "sm_90".
+  std::string Architecture;
+  /// Why the CPU device was taken in place of a GPU.
+  std::string FallbackReason;
+  auto fields() { return std::tie(Failure, Name, Architecture, FallbackReason); }
+};
+
+/// A place in an input's object file.
+struct CodeAddress {
+  unsigned Input = 0;
+  std::string Section;
+  uint64_t Offset = 0;
+  auto fields() { return std::tie(Input, Section, Offset); }
+};
+
+struct RunReport {
+  enum class Outcome : uint8_t {
+    Done,
+    /// The input is kept, but a launch failed and nothing read the error.
+    LaunchFailed,
+    Failed,
+    /// Failed, and this executor can never use the device again.
+    DeviceLost,
+    /// Failed, and the executor is ending.
+    ExecutorLost,
+  };
+  Outcome Result = Outcome::Done;
+  std::string Message;
+  /// Innermost first.
+  std::vector<CodeAddress> Backtrace;
+  auto fields() { return std::tie(Result, Message, Backtrace); }
+};
+
+/// Sent ahead of a RunReport.
+enum class Progress : uint8_t { FirstDeviceUse, WaitingForDevice };
+
+using ExecutorReply = std::variant<DeviceReport, RunReport, Progress>;
+
+} // namespace curepl

@@ -1,0 +1,290 @@
+#include "session/Commands.h"
+
+#include "session/Shell.h"
+#include "support/Environment.h"
+#include "support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/StringSaver.h"
+#include <fcntl.h>
+
+using namespace llvm;
+
+namespace curepl {
+
+struct Commands::Command {
+  /// The first is the one that `.help` shows.
+  std::vector<StringRef> Names;
+  Error (Commands::*Run)(StringRef Argument);
+  StringRef Arguments;
+  /// Empty for a command that `.help` leaves out.
+  StringRef Help;
+};
+
+ArrayRef<Commands::Command> Commands::all() {
+  static const Command Table[] = {
+      {{"help", "?"}, &Commands::help, "", "List the commands"},
+      {{"q"}, &Commands::quit, "", "Quit"},
+      {{"L"},
+       &Commands::load,
+       "[FILE]",
+       "Load a source file or a library; alone, list the library folders"},
+      {{"x", "X"},
+       &Commands::execute,
+       "FILE[(ARGS)]",
+       "Load a file and call the function that has its name"},
+      {{"U"}, &Commands::unload, "FILE", "Go back to just before the file was loaded"},
+      {{"undo"}, &Commands::undo, "[N]", "Take back the last N inputs"},
+      {{"restart"}, &Commands::restart, "", "Run the accepted inputs again in a new process"},
+      {{"reset"}, &Commands::reset, "", "Start an empty session"},
+      {{"save"}, &Commands::save, "FILE", "Write the accepted inputs as a script"},
+      {{"sync"},
+       &Commands::sync,
+       "[on|off]",
+       "Whether an input waits for the kernels that it launches"},
+      {{"I", "include"}, &Commands::include, "[DIR]", "Add an include folder; alone, list them"},
+      {{"pkg"}, &Commands::package, "NAME", "Use a library's headers and code, through pkg-config"},
+      {{"O"}, &Commands::optimise, "[0-3]", "Set or show the optimisation level of host code"},
+      {{"rawInput"}, &Commands::rawInput, "[0|1]", "Turn the printing of values off or on"},
+      {{"@"}, &Commands::doNothing, "", "Discard the unfinished input"},
+      {{"!"}, &Commands::shell, "COMMAND", "Run a shell command"},
+      {{">", "1>", "2>", "&>"},
+       &Commands::redirect,
+       "[FILE]",
+       "Redirect stdout (2> stderr, &> both, >> append); alone, stop"},
+      {{"class", "Class"},
+       &Commands::inspect,
+       "[NAME]",
+       "Describe a class (Class: with its members), or list all"},
+      {{"g"}, &Commands::inspect, "[NAME]", "Describe a global variable, or list all"},
+      {{"typedef"}, &Commands::inspect, "[NAME]", "Describe a typedef, or list all"},
+      {{"namespace"}, &Commands::inspect, "", "List the namespaces"},
+      {{"files", "fileEx"}, &Commands::inspect, "", "List the files that were read"},
+      {{"debug"}, &Commands::debug},
+      {{"storeState", "compareState", "T", "stats", "trace", "printDebug", "dynamicExtensions"},
+       &Commands::refuse},
+  };
+  return Table;
+}
+
+Commands::Commands(Engine &Core, Loader &Files, Console &Out, const Options &Chosen)
+    : Core(Core), Files(Files), Out(Out), Prefix(Chosen.CommandPrefix) {}
+
+std::pair<const Commands::Command *, StringRef> Commands::parse(StringRef Line) const {
+  if (!Line.consume_front(Prefix))
+    return {};
+  for (const Command &Each : all())
+    for (const StringRef Name : Each.Names) {
+      const StringRef Rest = Line.substr(Name.size());
+      // `.O2` needs no space, and neither does a command that is not a word.
+      const bool NameEnds = Rest.empty() || !isAlpha(Name.back()) ||
+                            !(Name == "O" ? isAlpha(Rest[0]) : isAlnum(Rest[0]) || Rest[0] == '_');
+      if (Line.starts_with(Name) && NameEnds)
+        return {&Each, Name};
+    }
+  return {};
+}
+
+bool Commands::recognises(StringRef Line) const { return parse(Line).first != nullptr; }
+
+void Commands::run(StringRef Line) {
+  const auto [Found, Name] = parse(Line);
+  Running = Name;
+  StringRef Argument = Line.drop_front(Prefix.size() + Name.size());
+  if (Found->Run != &Commands::shell && Found->Run != &Commands::execute)
+    Argument = Argument.split(" //").first;
+  if (Error Failed = (this->*Found->Run)(Argument.trim()))
+    Core.fail(toString(std::move(Failed)));
+}
+
+std::vector<std::string> Commands::names() const {
+  std::vector<std::string> Names;
+  for (const Command &Each : all())
+    if (!Each.Help.empty())
+      Names.push_back(Prefix + Each.Names[0].str());
+  return Names;
+}
+
+Error Commands::runPragma(const Pragma &Given) {
+  if (Given.Name == "optimize")
+    return optimise(Given.Argument);
+  if (Given.Name == "load")
+    return Files.loadLibrary(Given.Argument);
+  Files.LibraryFolders.push_back(Given.Argument);
+  return Error::success();
+}
+
+Error Commands::help(StringRef) {
+  std::string Text =
+      "Enter C++ or CUDA; leave out the last semicolon to print a value. Commands:\n";
+  for (const Command &Each : all())
+    if (!Each.Help.empty())
+      Text += formatv("  {0,-18}{1}\n", (Prefix + Each.Names[0] + " " + Each.Arguments).str(),
+                      Each.Help);
+  Out.print(Text);
+  return Error::success();
+}
+
+Error Commands::quit(StringRef) {
+  Quit = true;
+  return Error::success();
+}
+
+Error Commands::load(StringRef Name) {
+  if (!Name.empty())
+    return Files.load(Name);
+  for (const std::string &Folder : Files.LibraryFolders)
+    Out.print(Folder + "\n");
+  for (const std::string &Folder : Core.toolchain().systemLibraryFolders())
+    Out.print("[system] " + Folder + "\n");
+  return Error::success();
+}
+
+Error Commands::undo(StringRef Count) {
+  size_t Wanted = 1;
+  if (!Count.empty() && !to_integer(Count, Wanted, 10))
+    return failure(Prefix + "undo takes a number of inputs, not '" + Count + "'");
+  const size_t Possible = std::min(Wanted, Core.journal().size());
+  Core.truncate(Core.journal().size() - Possible);
+  if (Possible < Wanted)
+    return failure("Can't unload first transaction!  Unloaded " + Twine(Possible) + " of " +
+                   Twine(Wanted));
+  return Error::success();
+}
+
+Error Commands::restart(StringRef) {
+  Core.restart();
+  return Error::success();
+}
+
+Error Commands::reset(StringRef) {
+  Core.reset();
+  return Error::success();
+}
+
+Error Commands::save(StringRef Path) {
+  if (Path.empty())
+    return failure(Prefix + "save takes a file name");
+  return writeToOutput(Path.trim('"'), [this](raw_ostream &File) {
+    File << Core.script(Prefix);
+    return Error::success();
+  });
+}
+
+Error Commands::include(StringRef Folder) {
+  if (Folder.empty()) {
+    for (const std::string &Each : Files.includeFolders())
+      Out.print("-I\n" + Each + "\n");
+    return Error::success();
+  }
+  const std::string Path = expandVariables(Folder.trim('"'));
+  if (!sys::fs::is_directory(Path))
+    return failure("'" + Path + "' is not a folder");
+  Core.IncludeFolders.push_back(Path);
+  return Error::success();
+}
+
+Error Commands::package(StringRef Name) {
+  Expected<std::string> Output = outputOf({"pkg-config", "--cflags", "--libs", "--", Name}, Out);
+  if (!Output)
+    return Output.takeError();
+  BumpPtrAllocator Arena;
+  StringSaver Strings(Arena);
+  SmallVector<const char *> Flags;
+  cl::TokenizeGNUCommandLine(*Output, Strings, Flags);
+
+  for (StringRef Flag : Flags) {
+    if (Flag.consume_front("-I")) {
+      Core.IncludeFolders.push_back(Flag.str());
+    } else if (Flag.consume_front("-L")) {
+      Files.LibraryFolders.push_back(Flag.str());
+    } else if (Flag.consume_front("-D")) {
+      const auto [Macro, Value] = Flag.split('=');
+      Core.submit({.Text = ("#define " + Macro + " " + (Flag.contains('=') ? Value : "1")).str()});
+    } else if (Flag.consume_front("-l")) {
+      if (Error Failed = Files.loadLibrary(Flag))
+        return Failed;
+    }
+  }
+  return Error::success();
+}
+
+Error Commands::optimise(StringRef Level) {
+  unsigned Wanted = 0;
+  if (Level.empty())
+    Out.print("Current cling optimization level: " + Twine(Core.OptLevel) + "\n");
+  else if (to_integer(Level, Wanted, 10) && Wanted <= 3)
+    Core.OptLevel = Wanted;
+  else
+    return failure("Refusing to set invalid cling optimization level " + Level);
+  return Error::success();
+}
+
+Error Commands::rawInput(StringRef Setting) {
+  if (!is_contained({"", "0", "1"}, Setting))
+    return failure(Prefix + "rawInput takes 0 or 1");
+  RawInput = Setting.empty() ? !RawInput : Setting == "1";
+  if (Setting.empty())
+    Out.print(RawInput ? "Using raw input\n" : "Not using raw input\n");
+  return Error::success();
+}
+
+Error Commands::sync(StringRef Setting) {
+  if (Setting.empty())
+    Out.print(Core.WaitForDevice ? "on\n" : "off\n");
+  else if (Setting == "on" || Setting == "off")
+    Core.WaitForDevice = Setting == "on";
+  else
+    return failure(Prefix + "sync takes on or off");
+  return Error::success();
+}
+
+Error Commands::debug(StringRef) {
+  Out.print("Generating debug symbols: line tables are always on\n");
+  return Error::success();
+}
+
+Error Commands::shell(StringRef Line) { return runProgram({"/bin/sh", "-c", Line}, Out); }
+
+Error Commands::redirect(StringRef Target) {
+  const bool Append = Target.consume_front(">");
+  Target = Target.ltrim();
+  Console::Streams To = Out.streams();
+  Console::Stream File = Target == "&1" ? To.Out : To.Err;
+  if (!Target.empty() && Target != "&1" && Target != "&2") {
+    const std::string Path =
+        Target.starts_with("\"") ? Target.trim('"').str() : expandVariables(Target);
+    File = std::make_shared<Descriptor>(
+        open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (Append ? O_APPEND : O_TRUNC), 0666));
+    if (!*File)
+      return systemFailure("cannot write " + Path);
+  }
+
+  if (Running != "2>")
+    To.Out = File;
+  if (Running == "2>" || Running == "&>")
+    To.Err = File;
+  if (Target.empty())
+    Out.undoRedirection();
+  else
+    Out.redirect(std::move(To));
+  Core.streamsChanged();
+  return Error::success();
+}
+
+Error Commands::inspect(StringRef Name) {
+  Expected<std::vector<std::string>> Lines = Core.query({Running.str(), Name.str()});
+  if (!Lines)
+    return Lines.takeError();
+  for (const std::string &Line : *Lines)
+    Out.print(Line + "\n");
+  return Error::success();
+}
+
+Error Commands::refuse(StringRef) {
+  return failure(Prefix + Running + " works on Cling's internals, and curepl does not have it");
+}
+
+} // namespace curepl

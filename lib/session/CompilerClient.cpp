@@ -1,0 +1,148 @@
+#include "session/CompilerClient.h"
+
+#include "support/Error.h"
+#include <csignal>
+#include <poll.h>
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace curepl {
+namespace {
+
+/// A few times what a fork costs.
+constexpr auto ReplayBudget = 15ms;
+constexpr size_t MaxCheckpoints = 5;
+
+void replay(Channel &Compiler, ArrayRef<JournalEntry> Entries) {
+  for (const JournalEntry &Entry : Entries) {
+    if (Entry.Input.Text.empty())
+      continue;
+    CompileInput Input = Entry.Input;
+    Input.Replay = true;
+    Compiler.send(CompilerRequest(std::move(Input)));
+  }
+}
+
+bool hasHungUp(const Channel &Connection) {
+  pollfd Watched{Connection.descriptor(), 0, 0};
+  return poll(&Watched, 1, 0) != 0;
+}
+
+} // namespace
+
+Error CompilerClient::launch() {
+  Checkpoints.clear();
+  if (Error Failed =
+          WorkerProcess::spawn(Program, WorkerProcess::Role::Compiler, Working.Connection)
+              .moveInto(Group))
+    return Failed;
+  Working.Process = Group->id();
+  // Starting again is the slowest replay of all.
+  SinceCheckpoint = ReplayBudget;
+  return Error::success();
+}
+
+void CompilerClient::configure(StartCompiler Chosen) {
+  Config = std::move(Chosen);
+  Working.Connection.send(CompilerRequest(Config));
+}
+
+std::optional<CompilerClient::Copy> CompilerClient::fork(Copy &Original) {
+  auto Ends = expectedToOptional(Channel::createPair());
+  if (!Ends)
+    return std::nullopt;
+  Original.Connection.send(CompilerRequest(ForkCompiler()), Ends->second.descriptor());
+  return Copy{std::move(Ends->first), 0, Original.Length};
+}
+
+bool CompilerClient::awaitStart(Copy &Forked) {
+  if (Forked.Process == 0)
+    Forked.Process = Forked.Connection.receive<ForkReply>().value_or(ForkReply()).Process;
+  return Forked.Process != 0;
+}
+
+void CompilerClient::noteProgress(size_t Length, std::chrono::microseconds ReplayTime) {
+  Working.Length = Length;
+  SinceCheckpoint += ReplayTime;
+  if (SinceCheckpoint < ReplayBudget)
+    return;
+  SinceCheckpoint = {};
+  if (std::optional<Copy> Checkpoint = fork(Working))
+    Checkpoints.push_back(std::move(*Checkpoint));
+  if (Checkpoints.size() > MaxCheckpoints)
+    thinCheckpoints();
+  Group->reap();
+}
+
+/// Drops one so that the gaps between the rest grow with their age.
+void CompilerClient::thinCheckpoints() {
+  const auto Loss = [this](size_t Index) {
+    return static_cast<double>(Checkpoints[Index + 1].Length - Checkpoints[Index - 1].Length) /
+           static_cast<double>(Working.Length - Checkpoints[Index].Length + 1);
+  };
+  size_t Least = 1;
+  for (size_t Index = 2; Index + 2 < Checkpoints.size(); ++Index)
+    if (Loss(Index) < Loss(Least))
+      Least = Index;
+  Checkpoints.erase(Checkpoints.begin() + static_cast<ptrdiff_t>(Least));
+}
+
+bool CompilerClient::resumeCheckpoint(ArrayRef<JournalEntry> Entries) {
+  for (; !Checkpoints.empty(); Checkpoints.pop_back()) {
+    Copy &Newest = Checkpoints.back();
+    if (Newest.Length > Entries.size() || !awaitStart(Newest))
+      continue;
+    // Replaying before the fork moves the checkpoint up too, for the next mistake.
+    replay(Newest.Connection, Entries.drop_front(Newest.Length));
+    Newest.Length = Entries.size();
+    if (std::optional<Copy> Resumed = fork(Newest); Resumed && awaitStart(*Resumed)) {
+      Working = std::move(*Resumed);
+      SinceCheckpoint = {};
+      return true;
+    }
+  }
+  return false;
+}
+
+Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
+  if (Working.Process != 0 && !hasHungUp(Working.Connection))
+    ::kill(Working.Process, SIGKILL);
+  Group->reap();
+  if (resumeCheckpoint(Entries))
+    return Error::success();
+
+  if (Error Failed = launch())
+    return Failed;
+  configure(Config);
+  const std::optional<CompileReply> Started = receive();
+  if (!Started || !Started->Succeeded)
+    return failure("the compiler does not start again");
+  Working.Length = 0;
+  Checkpoints.push_back(std::exchange(Working, {}));
+  if (!resumeCheckpoint(Entries))
+    return failure("the compiler cannot replay the session; .reset starts an empty one");
+  return Error::success();
+}
+
+Expected<std::vector<std::string>> CompilerClient::ask(const Query &Question,
+                                                       const Interrupts &Keys) {
+  std::optional<Copy> Asked = fork(Working);
+  if (!Asked || !awaitStart(*Asked))
+    return failure("the compiler is not running");
+  Asked->Connection.send(CompilerRequest(Question));
+  if (Keys.wait(Asked->Connection, std::nullopt) == Interrupts::Event::Interrupt) {
+    ::kill(Asked->Process, SIGKILL);
+    return failure("interrupted");
+  }
+  if (auto Answer = Asked->Connection.receive<std::vector<std::string>>())
+    return std::move(*Answer);
+  return failure("the compiler crashed");
+}
+
+void CompilerClient::kill() {
+  if (Group)
+    Group->kill();
+}
+
+} // namespace curepl

@@ -1,0 +1,60 @@
+// The session's end of one compiler, and that compiler's checkpoints.
+//
+// A checkpoint is a sleeping fork. To go back, the newest one that is old enough replays the inputs
+// since, and forks a new working compiler. A checkpoint is taken when a replay would be slow.
+#pragma once
+
+#include "session/Interrupts.h"
+#include "session/Journal.h"
+#include "session/WorkerProcess.h"
+#include "llvm/ADT/ArrayRef.h"
+#include <chrono>
+
+namespace curepl {
+
+class CompilerClient {
+public:
+  explicit CompilerClient(std::string Program) : Program(std::move(Program)) {}
+
+  /// Starts the process, which can then load while the session finds out how to configure it.
+  llvm::Error launch();
+  /// The reply is the first to `receive`.
+  void configure(StartCompiler Chosen);
+
+  void send(const CompileInput &Input) { Working.Connection.send(CompilerRequest(Input)); }
+  const Channel &channel() const { return Working.Connection; }
+  /// Nothing if the compiler has died.
+  std::optional<CompileReply> receive() { return Working.Connection.receive<CompileReply>(); }
+
+  /// Call when the compiler holds exactly the first `Length` entries of the journal.
+  void noteProgress(size_t Length, std::chrono::microseconds ReplayTime);
+
+  /// Makes the compiler hold exactly `Entries`, whatever it is doing.
+  llvm::Error rollBack(llvm::ArrayRef<JournalEntry> Entries);
+
+  llvm::Expected<std::vector<std::string>> ask(const Query &Question, const Interrupts &Keys);
+
+  void kill();
+
+private:
+  struct Copy {
+    Channel Connection;
+    /// Zero until its ForkReply is read.
+    pid_t Process = 0;
+    size_t Length = 0;
+  };
+
+  static std::optional<Copy> fork(Copy &Original);
+  static bool awaitStart(Copy &Forked);
+  bool resumeCheckpoint(llvm::ArrayRef<JournalEntry> Entries);
+  void thinCheckpoints();
+
+  std::string Program;
+  StartCompiler Config;
+  std::unique_ptr<WorkerProcess> Group;
+  Copy Working;
+  std::vector<Copy> Checkpoints;
+  std::chrono::microseconds SinceCheckpoint{};
+};
+
+} // namespace curepl

@@ -1,0 +1,123 @@
+#include "session/Compilers.h"
+
+#include "support/Error.h"
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace curepl {
+namespace {
+
+/// An attempt finds all the clashes that no other clash hides, so few are ever needed.
+constexpr int MaxAttempts = 16;
+
+/// Adds the diagnostics, with their notes, that are about a place that nothing was said about yet.
+void mergeDiagnostics(std::vector<CompilerDiagnostic> &Into, ArrayRef<CompilerDiagnostic> Added) {
+  const size_t Known = Into.size();
+  const auto IsKnown = [&](const CompilerDiagnostic &New) {
+    return any_of(ArrayRef(Into).take_front(Known), [&](const CompilerDiagnostic &Old) {
+      return Old.Level == New.Level && Old.Place == New.Place;
+    });
+  };
+  bool InNewGroup = false;
+  for (const CompilerDiagnostic &Each : Added) {
+    if (Each.Level != Severity::Note)
+      InNewGroup = !IsKnown(Each);
+    if (InNewGroup)
+      Into.push_back(Each);
+  }
+}
+
+void mergeDeviceReply(CompileReply &Into, CompileReply Device) {
+  Into.Succeeded &= Device.Succeeded;
+  Into.Device = std::move(Device.Device);
+  mergeDiagnostics(Into.Diagnostics, Device.Diagnostics);
+  if (Into.StageFailure.empty())
+    Into.StageFailure = Device.StageFailure;
+  append_range(Into.Amendments, Device.Amendments);
+  for (FileSnapshot &File : Device.Files)
+    if (none_of(Into.Files, [&](const FileSnapshot &Known) { return Known.Path == File.Path; }))
+      Into.Files.push_back(std::move(File));
+}
+
+} // namespace
+
+Error Compilers::launch(const std::string &Program, bool WithDevice) {
+  for (int Side = 0; Side < (WithDevice ? 2 : 1); ++Side)
+    if (Error Failed = Sides.emplace_back(Program).launch())
+      return Failed;
+  return Error::success();
+}
+
+Error Compilers::awaitStart() {
+  for (CompilerClient &Side : Sides) {
+    const std::optional<CompileReply> Reply = Side.receive();
+    if (!Reply)
+      return failure("PCH: the compiler crashed while it started");
+    if (Reply->Succeeded)
+      continue;
+    for (const CompilerDiagnostic &Each : Reply->Diagnostics)
+      Out.printDiagnostic(Each.Rendered);
+    return failure(Reply->StageFailure);
+  }
+  return Error::success();
+}
+
+CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {
+  for (CompilerClient &Side : Sides)
+    Side.send(Input);
+
+  std::vector<CompileReply> Replies;
+  std::optional<std::chrono::milliseconds> Patience;
+  if (isatty(Out.streams().Err->get()))
+    Patience = 1s;
+  for (CompilerClient &Side : Sides) {
+    Interrupts::Event Event = Keys.wait(Side.channel(), Patience);
+    if (Event == Interrupts::Event::Timeout) {
+      Out.printDiagnostic("compiling...");
+      Event = Keys.wait(Side.channel(), std::nullopt);
+      Out.printDiagnostic("\r\033[K");
+    }
+    if (Event == Interrupts::Event::Interrupt)
+      return {.StageFailure = "interrupted"};
+    const std::string Name = &Side == &host() ? "host" : "device";
+    Replies.push_back(Side.receive().value_or(
+        CompileReply{.StageFailure = "the " + Name + " compiler crashed; the input was dropped"}));
+  }
+
+  if (all_of(Replies, [](const CompileReply &Reply) { return Reply.Succeeded; }))
+    for (const auto &[Side, Reply] : zip(Sides, Replies))
+      Side.noteProgress(Length, std::chrono::microseconds(Reply.ReplayMicroseconds));
+  if (Replies.size() > 1)
+    mergeDeviceReply(Replies[0], std::move(Replies[1]));
+  return std::move(Replies[0]);
+}
+
+CompileReply Compilers::compile(CompileInput &Input, const Journal &Accepted) {
+  for (int Attempt = 1;; ++Attempt) {
+    CompileReply Reply = attempt(Input, Accepted.size() + 1);
+    if (Reply.Amendments.empty() || Attempt == MaxAttempts) {
+      Input.Files = std::move(Reply.Files);
+      return Reply;
+    }
+    for (Amendment &Each : Reply.Amendments)
+      if (!is_contained(Input.Amendments, Each))
+        Input.Amendments.push_back(std::move(Each));
+    if (Error Failed = rollBack(Accepted))
+      return {.StageFailure = toString(std::move(Failed))};
+  }
+}
+
+Error Compilers::rollBack(const Journal &Accepted) {
+  Error Failures = Error::success();
+  for (CompilerClient &Side : Sides)
+    Failures = joinErrors(std::move(Failures), Side.rollBack(Accepted));
+  return Failures;
+}
+
+void Compilers::kill() {
+  for (CompilerClient &Side : Sides)
+    Side.kill();
+}
+
+} // namespace curepl

@@ -1,0 +1,236 @@
+#include "session/Engine.h"
+
+#include "session/Backtrace.h"
+#include "support/Error.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+using Outcome = RunReport::Outcome;
+
+constexpr StringLiteral RestartAdvice =
+    ".restart runs the accepted inputs again, repeating their side effects; .reset starts empty";
+
+size_t knownFolders(const Journal &Accepted) {
+  return Accepted.empty() ? 0 : Accepted.back().IncludeFolderCount;
+}
+
+bool needsExecutor(const JournalEntry &Entry) {
+  return !Entry.Host.Object.empty() || !Entry.Device.Fatbinary.empty() ||
+         !Entry.Device.Waiting.empty();
+}
+
+} // namespace
+
+Engine::Engine(Options Given, Toolchain Tools, Console &Out, const Interrupts &Keys)
+    : OptLevel(Given.OptLevel), Chosen(std::move(Given)), Tools(std::move(Tools)), Out(Out),
+      Keys(Keys), Compiling(Out, Keys), Executor(Out, Keys) {}
+
+Error Engine::launchExecutor() {
+  return Executor.launch(Chosen.Program, {Tools.cudaLibraries(), Chosen.Device});
+}
+
+Error Engine::start() {
+  const bool IsCuda = Chosen.Source == Language::Cuda;
+  if (!Chosen.TempsFolder.empty())
+    if (const std::error_code Failed = sys::fs::create_directories(Chosen.TempsFolder))
+      return failure("--save-temps: " + Chosen.TempsFolder + ": " + Failed.message());
+  if (Error Failed = joinErrors(launchExecutor(), Compiling.launch(Chosen.Program, IsCuda)))
+    return Failed;
+  Compiling.host().configure(Tools.hostCompiler());
+  if (Error Failed = Executor.awaitDevice().moveInto(Device))
+    return Failed;
+
+  if (IsCuda) {
+    const std::string &Architecture =
+        Chosen.GpuArchitecture.empty() ? Device.Architecture : Chosen.GpuArchitecture;
+    if (Error Failed = checkArchitecture(Architecture, Device.Architecture))
+      return inStage("architecture", std::move(Failed));
+    Compiling.device().configure(Tools.deviceCompiler(Architecture));
+  }
+  if (!Device.FallbackReason.empty() && !Chosen.FallbackAnnounced)
+    Executor.DeviceNote = "kernels run on the CPU device, as " + Device.FallbackReason;
+  return Compiling.awaitStart();
+}
+
+void Engine::fail(const Twine &Message) {
+  Out.error(Message);
+  AnyFailed = true;
+}
+
+void Engine::report(const CompileReply &Reply, unsigned Number) {
+  std::string Text;
+  if (Chosen.Verify)
+    Text = Expectations.check(Reply, inputName(Number));
+  else
+    for (const CompilerDiagnostic &Each : Reply.Diagnostics)
+      Text += Each.Rendered;
+  if (!Text.empty())
+    Out.printDiagnostic(Text);
+  if (!Reply.StageFailure.empty())
+    fail(Reply.StageFailure);
+}
+
+bool Engine::settle(const RunReport &Report, const JournalEntry *Running) {
+  if (Report.Result == Outcome::Done)
+    return true;
+  fail(Report.Message + describeBacktrace(Report.Backtrace, [&](unsigned Number) -> StringRef {
+         if (Running && Running->Input.Number == Number)
+           return Running->Host.Object;
+         const auto Entry = find_if(Accepted, [&](const JournalEntry &Each) {
+           return Each.Input.Number == Number && needsExecutor(Each);
+         });
+         return Entry == Accepted.end() ? StringRef() : Entry->Host.Object;
+       }));
+  if (Report.Result == Outcome::DeviceLost)
+    Out.note("the device cannot be used again in this process; " + RestartAdvice);
+  if (Report.Result == Outcome::ExecutorLost)
+    Out.note("the session's variables are gone; " + RestartAdvice);
+  return Report.Result == Outcome::LaunchFailed;
+}
+
+bool Engine::run(const JournalEntry &Entry, bool Muted, bool IsProgram) {
+  if (!needsExecutor(Entry))
+    return true;
+  const RunReport Report = Executor.call(RunInput{Entry.Input.Number, Entry.Host, Entry.Device,
+                                                  Entry.WaitForDevice, Muted, IsProgram});
+  return (Muted && Report.Result == Outcome::LaunchFailed) || settle(Report, &Entry);
+}
+
+void Engine::rollBack() {
+  if (Error Failed = Compiling.rollBack(Accepted))
+    fail(toString(std::move(Failed)));
+}
+
+std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) {
+  Keys.clear();
+  JournalEntry Entry{
+      .Input = {.Number = ++LastNumber,
+                .Text = Input.Text,
+                .PrintValue = Input.PrintValue,
+                .OptLevel = OptLevel,
+                .IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted)),
+                .Reload = Input.Reload},
+      .IncludeFolderCount = IncludeFolders.size(),
+      .WaitForDevice = WaitForDevice};
+  CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
+  report(Reply, Entry.Input.Number);
+  Entry.Host = std::move(Reply.Host);
+  Entry.Device = std::move(Reply.Device);
+
+  if (Reply.Succeeded)
+    for (const Pragma &Each : Reply.Pragmas)
+      if (Error Failed = OnPragma(Each))
+        fail(toString(std::move(Failed)));
+  if (!Reply.Succeeded || !run(Entry, false, Input.IsProgram)) {
+    AnyFailed = true;
+    rollBack();
+    return std::nullopt;
+  }
+  if (!Chosen.Verify)
+    for (const std::string &Note : Reply.Notes)
+      Out.note(Note);
+  Accepted.push_back(std::move(Entry));
+  return std::move(Reply.Functions);
+}
+
+void Engine::recordComment(const std::string &Text) {
+  if (Chosen.Verify && StringRef(Text).contains("expected-")) {
+    submit({.Text = Text});
+    return;
+  }
+  Accepted.push_back({.Input = {.Number = LastNumber + 1},
+                      .Comment = Text,
+                      .IncludeFolderCount = knownFolders(Accepted)});
+}
+
+void Engine::truncate(size_t Length) {
+  if (Length >= Accepted.size())
+    return;
+  if (Executor.isAlive())
+    settle(Executor.call(UnloadInputs{Accepted[Length].Input.Number}), nullptr);
+  Accepted.resize(Length);
+  rollBack();
+}
+
+void Engine::restart() {
+  Error Failed = launchExecutor();
+  if (!Failed)
+    Failed = Executor.awaitDevice().takeError();
+  if (Failed)
+    return fail(toString(std::move(Failed)));
+  for (const std::string &Path : Libraries)
+    settle(Executor.call(LoadLibrary{Path}), nullptr);
+
+  Keys.clear();
+  for (const auto &[Index, Entry] : enumerate(Accepted)) {
+    if (run(Entry, true, false))
+      continue;
+    Out.note("the replay stopped at " + inputName(Entry.Input.Number) + "; it and the " +
+             Twine(Accepted.size() - Index - 1) + " inputs after it were dropped");
+    Accepted.resize(Index);
+    return rollBack();
+  }
+}
+
+void Engine::reset() {
+  settle(Executor.stop(), nullptr);
+  Accepted.clear();
+  rollBack();
+  restart();
+}
+
+Expected<std::vector<std::string>> Engine::query(Query Question) {
+  Keys.clear();
+  Question.IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted));
+  return Compiling.host().ask(Question, Keys);
+}
+
+std::string Engine::script(StringRef CommandPrefix) const {
+  std::string Text;
+  raw_string_ostream Script(Text);
+  for (const std::string &Path : Libraries)
+    Script << CommandPrefix << "L " << Path << '\n';
+  bool Waits = true;
+  for (const JournalEntry &Entry : Accepted) {
+    for (const std::string &Folder : Entry.Input.IncludeFolders)
+      Script << CommandPrefix << "I " << Folder << '\n';
+    if (Entry.Input.Text.empty()) {
+      Script << Entry.Comment << '\n';
+      continue;
+    }
+    if (std::exchange(Waits, Entry.WaitForDevice) != Entry.WaitForDevice)
+      Script << CommandPrefix << (Waits ? "sync on\n" : "sync off\n");
+    if (Entry.Input.Reload.empty())
+      Script << Entry.Input.Text << '\n';
+    else
+      Script << CommandPrefix << "L " << Entry.Input.Reload << '\n';
+  }
+  return Text;
+}
+
+Error Engine::loadLibrary(const std::string &Path) {
+  const RunReport Report = Executor.call(LoadLibrary{Path});
+  if (Report.Result != Outcome::Done)
+    return failure(Report.Message);
+  Libraries.push_back(Path);
+  return Error::success();
+}
+
+int Engine::finish(bool CountFailures) {
+  Compiling.kill();
+  if (const RunReport Report = Executor.stop(); Report.Result != Outcome::Done)
+    fail(Report.Message + ", while the session ended");
+  if (const std::optional<int> Status = Executor.exitStatus();
+      Status && (*Status != 0 || !Chosen.Verify))
+    return *Status;
+  if (!Chosen.Verify)
+    return AnyFailed && CountFailures ? 1 : 0;
+  Out.printDiagnostic(Expectations.finish());
+  return Expectations.hasFailed() ? 1 : 0;
+}
+
+} // namespace curepl

@@ -1,0 +1,84 @@
+// Runs inputs as transactions. An input is kept only if both compilers, the link and the run all
+// succeed; otherwise the compilers and the executor go back to the journal.
+#pragma once
+
+#include "session/Compilers.h"
+#include "session/ExecutorClient.h"
+#include "session/Toolchain.h"
+#include "session/Verifier.h"
+
+namespace curepl {
+
+struct Submission {
+  std::string Text;
+  bool PrintValue = true;
+  /// The file that the text includes on behalf of `.L`.
+  std::string Reload;
+  /// The text calls a program's main.
+  bool IsProgram = false;
+};
+
+class Engine {
+public:
+  Engine(Options Chosen, Toolchain Tools, Console &Out, const Interrupts &Keys);
+  llvm::Error start();
+
+  /// Reports what goes wrong. Returns the global functions that an accepted input defines.
+  std::optional<std::vector<std::string>> submit(const Submission &Input);
+  void recordComment(const std::string &Text);
+
+  /// Removes the inputs after the first `Length`, running their destructors.
+  void truncate(size_t Length);
+  /// Replays the journal in a new executor.
+  void restart();
+  void reset();
+  /// Ends the executor, and returns the session's exit status.
+  int finish(bool CountFailures);
+
+  /// Asks the host compiler about the session, changing nothing.
+  llvm::Expected<std::vector<std::string>> query(Query Question);
+
+  /// Text that rebuilds the session when it is piped in.
+  std::string script(llvm::StringRef CommandPrefix) const;
+
+  llvm::Error loadLibrary(const std::string &Path);
+  void streamsChanged() { Executor.shareStreams(); }
+
+  /// Reports an error, which makes the exit status 1.
+  void fail(const llvm::Twine &Message);
+
+  const Journal &journal() const { return Accepted; }
+  const DeviceReport &device() const { return Device; }
+  const Toolchain &toolchain() const { return Tools; }
+  bool hasExited() const { return Executor.exitStatus().has_value(); }
+
+  /// These apply to the inputs that follow.
+  unsigned OptLevel;
+  bool WaitForDevice = true;
+  std::vector<std::string> IncludeFolders;
+  /// Carries out a pragma, between an input's compiling and its running.
+  std::function<llvm::Error(const Pragma &)> OnPragma;
+
+private:
+  llvm::Error launchExecutor();
+  void report(const CompileReply &Reply, unsigned Number);
+  /// Says what went wrong, and returns whether the input stays.
+  bool settle(const RunReport &Report, const JournalEntry *Running);
+  bool run(const JournalEntry &Entry, bool Muted, bool IsProgram);
+  void rollBack();
+
+  Options Chosen;
+  Toolchain Tools;
+  Console &Out;
+  const Interrupts &Keys;
+  Compilers Compiling;
+  ExecutorClient Executor;
+  DeviceReport Device;
+  Journal Accepted;
+  std::vector<std::string> Libraries;
+  Verifier Expectations;
+  unsigned LastNumber = 0;
+  bool AnyFailed = false;
+};
+
+} // namespace curepl

@@ -1,0 +1,232 @@
+#include "session/Loader.h"
+
+#include "input/Outline.h"
+#include "support/Environment.h"
+#include "support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+bool isLibrary(const Twine &Path) {
+  file_magic Kind;
+  return !identify_magic(Path, Kind) &&
+         is_contained(
+             {file_magic::elf_shared_object, file_magic::archive, file_magic::elf_relocatable},
+             Kind);
+}
+
+/// The first file of that name in the current folder or in one of `Folders` that is `Wanted`.
+std::optional<std::string> findFile(const Twine &Name, ArrayRef<std::string> Folders,
+                                    function_ref<bool(const Twine &)> Wanted) {
+  std::vector<std::string> Candidates{Name.str()};
+  if (!sys::path::is_absolute(Name))
+    for (const std::string &Folder : Folders)
+      Candidates.push_back((Folder + "/" + Name).str());
+  for (const std::string &Candidate : Candidates) {
+    SmallString<128> Path(Candidate);
+    if (!sys::fs::is_regular_file(Path) || !Wanted(Path) || sys::fs::make_absolute(Path))
+      continue;
+    sys::path::remove_dots(Path);
+    return Path.str().str();
+  }
+  return std::nullopt;
+}
+
+StringRef unquoted(StringRef Name) {
+  Name = Name.trim();
+  return Name.size() > 1 && Name.front() == '"' && Name.back() == '"'
+             ? Name.drop_front().drop_back()
+             : Name;
+}
+
+/// Splits `file(arguments)` before the parenthesis.
+std::pair<StringRef, StringRef> splitCall(StringRef Call) {
+  Call = Call.trim().rtrim(';');
+  const size_t Open = Call.ends_with(")")
+                          ? Call.find('(', Call.starts_with("\"") ? Call.find('"', 1) : 0)
+                          : StringRef::npos;
+  return {unquoted(Call.substr(0, Open)), Call.substr(Open)};
+}
+
+std::string functionNameFor(StringRef Path) {
+  std::string Name = sys::path::stem(Path).str();
+  std::ranges::replace_if(Name, [](char Letter) { return !isAlnum(Letter); }, '_');
+  return !Name.empty() && isDigit(Name[0]) ? "_" + Name : Name;
+}
+
+/// Every byte is escaped, so that no argument can end the literal.
+std::string stringLiteral(StringRef Text) {
+  std::string Literal = "\"";
+  for (const unsigned char Byte : Text)
+    Literal += "\\x" + utohexstr(Byte);
+  return Literal + "\"";
+}
+
+std::string callOfMain(ArrayRef<std::string> Arguments) {
+  std::string Text = "{ ";
+  std::string Pointers;
+  for (const auto &[Index, Argument] : enumerate(Arguments)) {
+    const std::string Name = "argument" + std::to_string(Index);
+    Text += "static char " + Name + "[] = " + stringLiteral(Argument) + "; ";
+    Pointers += Name + ", ";
+  }
+  return Text + "static char *__all[] = {" + Pointers + "nullptr}; ::__curepl::runMain(::main, " +
+         std::to_string(Arguments.size()) + ", __all); }";
+}
+
+/// The text between the braces of a file that is one block, with its lines where they were.
+std::optional<std::string> contentsOfBlock(const std::string &Path) {
+  const auto File = MemoryBuffer::getFile(Path);
+  if (!File)
+    return std::nullopt;
+  Outline Whole;
+  size_t Open = StringRef::npos;
+  size_t Close = 0;
+  for (const StringRef Line : split((*File)->getBuffer(), '\n')) {
+    const size_t Start = Line.data() - (*File)->getBufferStart();
+    const bool WasInside = Whole.depth() > 0;
+    const bool HadTokens = !Whole.tokens().empty();
+    Whole.addLine(Line);
+    if (Whole.tokens().size() > 1 ||
+        (!Whole.tokens().empty() && !Whole.tokens()[0].is(clang::tok::l_brace)))
+      return std::nullopt;
+    const bool Opens = !HadTokens && !Whole.tokens().empty();
+    if (Opens)
+      Open = Start + Line.find('{');
+    if ((WasInside || Opens) && Whole.depth() == 0)
+      Close = Start + Line.split("//").first.rfind('}');
+  }
+  if (Open == StringRef::npos || Close <= Open)
+    return std::nullopt;
+  std::string Text = (*File)->getBuffer().str();
+  Text[Open] = Text[Close] = ' ';
+  return "#line 1 " + stringLiteral(Path) + "\n" + Text;
+}
+
+} // namespace
+
+Loader::Loader(Engine &Core, const Console &Out, const Options &Chosen)
+    : LibraryFolders(Chosen.LibraryFolders), Core(Core), Out(Out) {
+  const std::string Inherited = environmentVariable("LD_LIBRARY_PATH");
+  for (const StringRef Folder : split(Inherited, ':'))
+    if (!Folder.empty())
+      LibraryFolders.push_back(Folder.str());
+  for (StringRef Flag : Chosen.CompilerFlags)
+    if (Flag.consume_front("-I"))
+      FlagFolders.push_back(Flag.str());
+}
+
+std::vector<std::string> Loader::includeFolders() const {
+  std::vector<std::string> Folders = FlagFolders;
+  append_range(Folders, Core.IncludeFolders);
+  return Folders;
+}
+
+std::optional<std::string> Loader::findSource(StringRef Name) const {
+  return findFile(Name, includeFolders(), [](const Twine &Path) { return !isLibrary(Path); });
+}
+
+std::optional<std::string> Loader::findLibrary(StringRef Name) const {
+  std::vector<std::string> Folders = LibraryFolders;
+  append_range(Folders, Core.toolchain().systemLibraryFolders());
+  for (const std::string &File : {Name.str(), Name.str() + ".so", "lib" + Name.str() + ".so",
+                                  Name.str() + ".a", "lib" + Name.str() + ".a"})
+    if (std::optional<std::string> Path = findFile(File, Folders, isLibrary))
+      return Path;
+  return std::nullopt;
+}
+
+std::optional<std::vector<std::string>> Loader::include(const std::string &Path) {
+  if (StringRef(Path).find_first_of("\"\n") != StringRef::npos) {
+    Core.fail("C++ cannot include a file with a quote or a newline in its path: " + Path);
+    return std::nullopt;
+  }
+  return Core.submit({.Text = "#include \"" + Path + "\"", .PrintValue = false, .Reload = Path});
+}
+
+Error Loader::loadLibrary(StringRef Name) {
+  // These are part of every session, and the device's runtime must not be loaded twice.
+  if (is_contained({"c", "m", "dl", "rt", "pthread", "stdc++", "cudart", "cudadevrt"}, Name))
+    return Error::success();
+  const std::optional<std::string> Path = findLibrary(Name);
+  if (!Path)
+    return failure("cannot find library '" + Name + "'");
+  return Core.loadLibrary(*Path);
+}
+
+Error Loader::load(StringRef Name) {
+  Name = unquoted(Name);
+  if (const std::optional<std::string> Path = findSource(Name))
+    include(*Path);
+  else if (findLibrary(Name))
+    return loadLibrary(Name);
+  else if (Name.find_first_of("<>\n") == StringRef::npos)
+    // It may be a system header; if not, Clang says that there is no such file.
+    Core.submit({.Text = ("#include <" + Name + ">").str()});
+  else
+    return failure("cannot find '" + Name + "'");
+  return Error::success();
+}
+
+Error Loader::unload(StringRef Name) {
+  const std::optional<std::string> Path = findSource(unquoted(Name));
+  const auto Entry =
+      find_if(Core.journal(), [&](const JournalEntry &Each) { return Each.Input.Reload == Path; });
+  if (Entry == Core.journal().end())
+    return failure("'" + Name + "' is not a loaded source file");
+  Core.truncate(Entry - Core.journal().begin());
+  return Error::success();
+}
+
+void Loader::callNamesake(const std::string &Path, StringRef Arguments,
+                          ArrayRef<std::string> Defined) {
+  const std::string Name = functionNameFor(Path);
+  const std::string Call = Name + (Arguments.empty() ? "()" : Arguments.str());
+  if (!is_contained(Defined, Name))
+    Out.warning("Failed to call `" + Call + "` to execute the macro.");
+  else
+    Core.submit({.Text = Call});
+}
+
+bool Loader::namesFile(StringRef Call) const {
+  const StringRef Name = splitCall(Call).first;
+  return findSource(Call) || findSource(Name) || findLibrary(Name);
+}
+
+Error Loader::execute(StringRef Call) { return runFile(Call, nullptr); }
+
+Error Loader::runProgram(StringRef Call, const std::vector<std::string> &Arguments) {
+  return runFile(Call, &Arguments);
+}
+
+Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArguments) {
+  const auto [Name, Arguments] = findSource(Call) ? std::pair(Call, StringRef()) : splitCall(Call);
+  const std::optional<std::string> Path = findSource(Name);
+  if (!Path)
+    return load(Name);
+  if (const std::optional<std::string> Block = contentsOfBlock(*Path)) {
+    Core.submit({.Text = *Block});
+    return Error::success();
+  }
+
+  const auto Defined = include(*Path);
+  if (!Defined)
+    return Error::success();
+  if (ProgramArguments && is_contained(*Defined, "main")) {
+    std::vector<std::string> All{Name.str()};
+    append_range(All, *ProgramArguments);
+    Core.submit({.Text = callOfMain(All), .IsProgram = true});
+  } else {
+    callNamesake(*Path, Arguments, *Defined);
+  }
+  return Error::success();
+}
+
+} // namespace curepl

@@ -1,0 +1,136 @@
+#include "curepl/Session.h"
+
+#include "input/Chunker.h"
+#include "session/Commands.h"
+#include "session/Completion.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+constexpr size_t MaxInputSize = size_t{16} << 20;
+constexpr StringLiteral ByteOrderMark = "\xef\xbb\xbf";
+
+} // namespace
+
+struct Session::Parts {
+  Parts(const Options &Chosen, Toolchain Tools)
+      : Out(Chosen.Colour), Core(Chosen, std::move(Tools), Out, Keys), Files(Core, Out, Chosen),
+        Meta(Core, Files, Out, Chosen) {
+    Core.OnPragma = [this](const Pragma &Given) { return Meta.runPragma(Given); };
+  }
+
+  void run(const Chunk &Input) {
+    if (Core.hasExited())
+      return;
+    if (Input.HasCode)
+      Core.submit({.Text = Input.Text, .PrintValue = !Meta.RawInput});
+    else
+      Core.recordComment(Input.Text);
+  }
+
+  void runWaitingInput() {
+    if (const std::optional<Chunk> Waiting = Lines.flush())
+      run(*Waiting);
+  }
+
+  void report(Error Failed) {
+    if (Failed)
+      Core.fail(toString(std::move(Failed)));
+  }
+
+  Console Out;
+  Interrupts Keys;
+  Engine Core;
+  Loader Files;
+  Commands Meta;
+  Chunker Lines;
+};
+
+Session::Session(std::unique_ptr<Parts> Self) : Self(std::move(Self)) {}
+Session::~Session() = default;
+
+std::unique_ptr<Session> Session::start(const Options &Chosen) {
+  Expected<Toolchain> Tools = Toolchain::find(Chosen);
+  auto Self = Tools ? std::make_unique<Parts>(Chosen, std::move(*Tools)) : nullptr;
+  if (Error Failed = Self ? Self->Core.start() : Tools.takeError()) {
+    Console(Chosen.Colour).error(toString(std::move(Failed)));
+    return nullptr;
+  }
+  for (const std::string &Name : Chosen.Libraries)
+    Self->report(Self->Files.loadLibrary(Name));
+  return std::unique_ptr<Session>(new Session(std::move(Self)));
+}
+
+void Session::addLine(std::string_view Text) {
+  StringRef Line(Text);
+  Line.consume_front(ByteOrderMark);
+  Line.consume_back("\r");
+  if (Line.contains('\0')) {
+    Self->Core.fail("the input has null bytes, as UTF-16 text does; save it as UTF-8");
+    Self->Meta.Quit = true;
+  } else if (Self->Lines.text().size() + Line.size() > MaxInputSize) {
+    Self->Core.fail("an input is limited to " + Twine(MaxInputSize >> 20) +
+                    " MiB; load it as a file");
+    cancelInput();
+  } else if (Self->Meta.cancelsInput(Line)) {
+    cancelInput();
+  } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {
+    Self->runWaitingInput();
+    Self->Meta.run(Line);
+  } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
+    for (const Chunk &Input : Self->Lines.addLine(Line))
+      Self->run(Input);
+  }
+}
+
+void Session::endOfInput() {
+  if (!Self->Lines.needsMore())
+    return Self->runWaitingInput();
+  const Chunk Unfinished = Self->Lines.flush().value_or(Chunk());
+  Self->Core.fail("the input ends inside an unfinished construct, which was not run: " +
+                  StringRef(Unfinished.Text).split('\n').first.trim());
+}
+
+void Session::cancelInput() { Self->Lines.flush(); }
+
+void Session::runArgument(const std::string &Input, const std::vector<std::string> &Arguments) {
+  const auto File = MemoryBuffer::getFile(Input);
+  StringRef Script = File ? (*File)->getBuffer() : "";
+  Script.consume_front(ByteOrderMark);
+  if (!Script.starts_with("#!")) {
+    if (!Self->Meta.recognises(Input) && Self->Files.namesFile(Input))
+      return Self->report(Self->Files.runProgram(Input, Arguments));
+    Script = Input;
+  }
+  for (const StringRef Line : split(Script, '\n'))
+    if (!hasEnded())
+      addLine(Line);
+  endOfInput();
+}
+
+void Session::interrupt() { Self->Keys.raise(); }
+
+Session::Completions Session::complete(std::string_view Text) {
+  return completeText(Self->Lines.text(), Text, Self->Core, Self->Meta);
+}
+
+bool Session::isContinuing() const { return !Self->Lines.isEmpty(); }
+size_t Session::openBrackets() const { return Self->Lines.depth(); }
+bool Session::isRawInput() const { return Self->Meta.RawInput; }
+bool Session::hasEnded() const { return Self->Meta.Quit || Self->Core.hasExited(); }
+
+std::string Session::describeDevice() const {
+  const DeviceReport &Device = Self->Core.device();
+  if (Device.Name.empty())
+    return {};
+  return Device.Name + " (" + Device.Architecture + ")" +
+         (Device.FallbackReason.empty() ? "" : ", as " + Device.FallbackReason);
+}
+
+int Session::finish(bool CountFailures) { return Self->Core.finish(CountFailures); }
+
+} // namespace curepl

@@ -1,0 +1,52 @@
+#include "session/Shell.h"
+
+#include "support/Error.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+/// Returns the wait status.
+Expected<int> spawnAndWait(ArrayRef<StringRef> Arguments, int Output, int Errors) {
+  std::vector<std::string> Words(Arguments.begin(), Arguments.end());
+  std::vector<char *> Pointers(Words.size() + 1);
+  transform(Words, Pointers.begin(), [](std::string &Word) { return Word.data(); });
+
+  posix_spawn_file_actions_t Files;
+  posix_spawn_file_actions_init(&Files);
+  posix_spawn_file_actions_adddup2(&Files, Output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&Files, Errors, STDERR_FILENO);
+  pid_t Process = 0;
+  int Status = posix_spawnp(&Process, Pointers[0], &Files, nullptr, Pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&Files);
+  errno = Status;
+  if (Status != 0)
+    return systemFailure("cannot run " + Arguments[0]);
+  sys::RetryAfterSignal(-1, waitpid, Process, &Status, 0);
+  return Status;
+}
+
+} // namespace
+
+Error runProgram(ArrayRef<StringRef> Arguments, const Console &Out) {
+  return spawnAndWait(Arguments, Out.streams().Out->get(), Out.streams().Err->get()).takeError();
+}
+
+Expected<std::string> outputOf(ArrayRef<StringRef> Arguments, const Console &Out) {
+  const Descriptor Captured(memfd_create("output", MFD_CLOEXEC));
+  Expected<int> Status = spawnAndWait(Arguments, Captured.get(), Out.streams().Err->get());
+  if (!Status)
+    return Status.takeError();
+  const auto Text = MemoryBuffer::getOpenFile(Captured.get(), "output", -1);
+  if (*Status != 0 || !Text)
+    return failure(Arguments[0] + " failed");
+  return (*Text)->getBuffer().str();
+}
+
+} // namespace curepl

@@ -1,0 +1,160 @@
+#include "session/Toolchain.h"
+
+#include "support/Environment.h"
+#include "support/Error.h"
+#include "clang/Basic/OffloadArch.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+constexpr StringLiteral LibdevicePath = "/nvvm/libdevice/libdevice.10.bc";
+/// What CUDA 13.0's assembler takes.
+constexpr StringLiteral PtxVersion = "+ptx90";
+constexpr unsigned OldestArchitecture = 75;
+
+/// Empty if it does not exist.
+std::string realPath(const Twine &Path) {
+  SmallString<128> Real;
+  return sys::fs::real_path(Path, Real) ? "" : Real.str().str();
+}
+
+std::string grandparentOf(StringRef File) {
+  return sys::path::parent_path(sys::path::parent_path(realPath(File))).str();
+}
+
+/// The first of the folders under `Root` that has the file.
+std::string folderWith(StringRef File, StringRef Root, ArrayRef<StringRef> Folders) {
+  for (const StringRef Folder : Folders)
+    if (sys::fs::exists(Root + "/" + Folder + "/" + File))
+      return (Root + "/" + Folder).str();
+  return {};
+}
+
+unsigned numberOf(StringRef Architecture) {
+  unsigned Number = 0;
+  Architecture.consume_front("sm_");
+  Architecture.consumeInteger(10, Number);
+  return Number;
+}
+
+} // namespace
+
+Expected<Toolchain> Toolchain::find(const Options &Chosen) {
+  Toolchain Found;
+  Found.Chosen = Chosen;
+  Found.Resources = grandparentOf(Chosen.Program) + "/lib/curepl";
+  if (!sys::fs::exists(Found.Resources))
+    return failure("the installation is incomplete: " + Found.Resources + " is missing");
+  Found.Conda = realPath(Found.Resources + "/conda");
+  if (Chosen.Source == Language::Cuda)
+    if (Error Failed = Found.findCuda())
+      return inStage("CUDA toolkit", std::move(Failed));
+  return Found;
+}
+
+Error Toolchain::findCuda() {
+  std::vector<std::string> Candidates{Chosen.CudaPath};
+  if (Chosen.CudaPath.empty()) {
+    const ErrorOr<std::string> Nvcc = sys::findProgramByName("nvcc");
+    Candidates = {Resources + "/cuda",
+                  environmentVariable("CUDA_PATH"),
+                  environmentVariable("CUDA_HOME"),
+                  Nvcc ? grandparentOf(*Nvcc) : "",
+                  "/usr/local/cuda",
+                  "/usr/local/cuda-13",
+                  "/usr/local/cuda-13.0",
+                  "/opt/cuda",
+                  environmentVariable("CONDA_PREFIX")};
+  }
+  for (const std::string &Candidate : Candidates) {
+    CudaRoot = Candidate.empty() ? "" : realPath(Candidate);
+    CudaHeaders =
+        folderWith("cuda_runtime.h", CudaRoot, {"targets/x86_64-linux/include", "include"});
+    CudaLibraries =
+        folderWith("libcudart.so.13", CudaRoot, {"targets/x86_64-linux/lib", "lib64", "lib"});
+    if (!CudaHeaders.empty() && !CudaLibraries.empty() && sys::fs::exists(CudaRoot + LibdevicePath))
+      return Error::success();
+  }
+  if (!Chosen.CudaPath.empty())
+    return failure("no CUDA 13 toolkit in " + Chosen.CudaPath +
+                   "; it must have cuda_runtime.h, libcudart.so.13 and libdevice");
+  return failure("no CUDA 13 toolkit found; name one with --cuda-path=DIR, or use -x c++");
+}
+
+std::vector<std::string> Toolchain::systemLibraryFolders() const {
+  std::vector<std::string> Folders;
+  for (const std::string &Folder : std::vector<std::string>{
+           Conda.empty() ? "" : Conda + "/lib", CudaLibraries, "/usr/local/lib",
+           "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"})
+    if (sys::fs::is_directory(Folder))
+      Folders.push_back(Folder);
+  return Folders;
+}
+
+StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architecture) const {
+  StartCompiler Config{.ForDevice = ForDevice,
+                       .Prelude = Resources + "/include/curepl/prelude/Prelude.h",
+                       .Architecture = Architecture,
+                       .PtxVersion = PtxVersion.str(),
+                       .Libdevice = CudaRoot + LibdevicePath.str(),
+                       .TempsFolder = Chosen.TempsFolder,
+                       .Colour = Chosen.Colour,
+                       .Verify = Chosen.Verify,
+                       .Redefine = Chosen.Redefine};
+  if (const std::string Cache = userFolder("XDG_CACHE_HOME", ".cache"); !Cache.empty())
+    Config.CacheFolder = Cache + "/curepl";
+
+  const auto Add = [&](std::initializer_list<std::string> Flags) {
+    append_range(Config.Arguments, Flags);
+  };
+  // The IR is always made for optimising; the back ends decide what to optimise.
+  Add({"clang++", "--no-default-config", "-resource-dir", Resources + "/clang", "-std=gnu++20",
+       "-O2", "-fPIC", "-ferror-limit=1000", "-fno-diagnostics-show-line-numbers",
+       "-Werror=return-type", "-Wno-main", "-Xclang", "-mno-constructor-aliases"});
+  if (!ForDevice)
+    // A null pointer must fault and an endless loop must loop, for the session to recover from
+    // them.
+    Add({"-fno-delete-null-pointer-checks", "-fno-finite-loops", "-gline-tables-only"});
+
+  if (Chosen.Source == Language::Cxx) {
+    Add({"-x", "c++"});
+  } else {
+    // Clang 22 knows neither CUDA 13 nor conda's layout of it, so it is told everything.
+    Add({"-x", "cuda", ForDevice ? "--cuda-device-only" : "--cuda-host-only", "-nocudainc",
+         "-nocudalib", "--cuda-path=" + Resources, "-Xclang", "-target-sdk-version=12.9",
+         "-isystem", Resources + "/clang/include/cuda_wrappers", "-isystem", CudaHeaders,
+         "-isystem", CudaHeaders + "/cccl", "--cuda-feature=" + PtxVersion.str()});
+    if (ForDevice)
+      Add({"--cuda-gpu-arch=" + Architecture});
+  }
+  Add({"-isystem", Resources + "/include"});
+  if (!Conda.empty())
+    Add({"--target=x86_64-conda-linux-gnu", "--gcc-toolchain=" + Conda,
+         "--sysroot=" + Conda + "/x86_64-conda-linux-gnu/sysroot", "-idirafter", Conda + "/include",
+         "-idirafter", "/usr/local/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
+         "-idirafter", "/usr/include"});
+  else
+    Add({"--target=x86_64-linux-gnu"});
+  append_range(Config.Arguments, Chosen.CompilerFlags);
+  Add({"-"});
+  return Config;
+}
+
+Error checkArchitecture(StringRef Wanted, StringRef Actual) {
+  if (!clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(Wanted)))
+    return failure("'" + Wanted + "' is not a GPU architecture; this device's is " + Actual);
+  if (numberOf(Wanted) < OldestArchitecture)
+    return failure("CUDA 13 needs sm_" + Twine(OldestArchitecture) + " or later, not " + Wanted);
+  if (numberOf(Wanted) > numberOf(Actual) ||
+      (Wanted.ends_with("a") && Wanted.drop_back() != Actual))
+    return failure("the device is " + Actual + " and cannot run code for " + Wanted);
+  return Error::success();
+}
+
+} // namespace curepl

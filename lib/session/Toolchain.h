@@ -1,0 +1,40 @@
+// Finds what a session compiles against, and is the one source of both compilers' flags.
+#pragma once
+
+#include "curepl/Options.h"
+#include "protocol/CompilerMessages.h"
+#include "llvm/Support/Error.h"
+
+namespace curepl {
+
+class Toolchain {
+public:
+  static llvm::Expected<Toolchain> find(const Options &Chosen);
+
+  StartCompiler hostCompiler() const { return compiler(false, ""); }
+  StartCompiler deviceCompiler(const std::string &Architecture) const {
+    return compiler(true, Architecture);
+  }
+
+  /// Empty without CUDA.
+  const std::string &cudaLibraries() const { return CudaLibraries; }
+  /// Where libraries are looked for after the user's folders.
+  std::vector<std::string> systemLibraryFolders() const;
+
+private:
+  llvm::Error findCuda();
+  StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
+
+  Options Chosen;
+  std::string Resources;
+  /// The conda environment that has the C++ library, if the machine's own is not to be used.
+  std::string Conda;
+  std::string CudaRoot;
+  std::string CudaHeaders;
+  std::string CudaLibraries;
+};
+
+/// Fails unless CUDA 13 compiles for `Wanted` and a device of architecture `Actual` can run that.
+llvm::Error checkArchitecture(llvm::StringRef Wanted, llvm::StringRef Actual);
+
+} // namespace curepl

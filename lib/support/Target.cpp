@@ -1,0 +1,102 @@
+#include "support/Target.h"
+
+#include "support/Error.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+void registerTarget(const Triple &For) {
+  if (For.isNVPTX()) {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    return;
+  }
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+}
+
+/// LLVM's own handler would print an error and exit.
+struct ErrorCollector : DiagnosticHandler {
+  explicit ErrorCollector(std::string &Text) : Out(Text) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() == DS_Error && Out.tell() == 0) {
+      DiagnosticPrinterRawOStream Printer(Out);
+      Info.print(Printer);
+    }
+    return true;
+  }
+
+  raw_string_ostream Out;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<Target>> Target::create(const Settings &Chosen) {
+  registerTarget(Chosen.Triple);
+  std::string Problem;
+  const llvm::Target *Found = TargetRegistry::lookupTarget(Chosen.Triple, Problem);
+  if (!Found)
+    return failure(Problem);
+  std::unique_ptr<TargetMachine> Machine(Found->createTargetMachine(
+      Chosen.Triple, Chosen.Processor, Chosen.Features, Chosen.Options, Reloc::PIC_,
+      CodeModel::Small, static_cast<CodeGenOptLevel>(Chosen.OptLevel)));
+  return std::unique_ptr<Target>(new Target(std::move(Machine), Chosen.OptLevel));
+}
+
+void Target::optimise(Module &Module, StringRef Pipeline) const {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+  PipelineTuningOptions Tuning;
+  Tuning.SLPVectorization = Tuning.LoopVectorization = OptLevel > 1;
+  Tuning.CallGraphProfile = false;
+
+  PassBuilder Builder(Machine.get(), Tuning);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(CallGraph);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+
+  ModulePassManager Passes;
+  const std::string Standard = "default<O" + std::to_string(OptLevel) + ">";
+  cantFail(Builder.parsePassPipeline(Passes, Pipeline.empty() ? Standard : Pipeline));
+  Passes.run(Module, Modules);
+}
+
+Expected<std::string> Target::emit(Module &Module) {
+  const bool IsPtx = Machine->getTargetTriple().isNVPTX();
+  // The PTX printer keeps state from one module to the next.
+  if (!CodePasses || IsPtx) {
+    CodePasses = std::make_unique<legacy::PassManager>();
+    Machine->addPassesToEmitFile(*CodePasses, OutputStream, nullptr,
+                                 IsPtx ? CodeGenFileType::AssemblyFile
+                                       : CodeGenFileType::ObjectFile);
+  }
+
+  std::string Problem;
+  Module.getContext().setDiagnosticHandler(std::make_unique<ErrorCollector>(Problem));
+  Output.clear();
+  CodePasses->run(Module);
+  Module.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
+  if (IsPtx)
+    CodePasses.reset();
+  if (!Problem.empty())
+    return failure(StringRef(Problem).rtrim());
+  return Output.str().str();
+}
+
+} // namespace curepl

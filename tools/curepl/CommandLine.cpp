@@ -1,0 +1,116 @@
+#include "CommandLine.h"
+
+#include "support/Error.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Option/OptTable.h"
+
+using namespace llvm;
+using namespace llvm::opt;
+
+namespace curepl {
+namespace {
+
+// NOLINTBEGIN: TableGen writes these tables.
+enum FlagID {
+  OPT_INVALID = 0,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "Flags.inc"
+#undef OPTION
+};
+
+#define OPTTABLE_STR_TABLE_CODE
+#include "Flags.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "Flags.inc"
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+
+constexpr OptTable::Info FlagInfo[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "Flags.inc"
+#undef OPTION
+};
+// NOLINTEND
+
+struct FlagTable : GenericOptTable {
+  FlagTable() : GenericOptTable(OptionStrTable, OptionPrefixesTable, FlagInfo) {}
+};
+
+/// Sets `Into` to the choice that the flag's last value names.
+template <class T>
+Error choose(const ArgList &Flags, FlagID ID, T &Into,
+             std::initializer_list<std::pair<StringRef, T>> Choices) {
+  const Arg *Flag = Flags.getLastArg(ID);
+  if (!Flag)
+    return Error::success();
+  for (const auto &[Name, Choice] : Choices)
+    if (Name == Flag->getValue()) {
+      Into = Choice;
+      return Error::success();
+    }
+  return failure("invalid value in '" + Flag->getAsString(Flags) + "'; see --help");
+}
+
+void collectCompilerFlags(const ArgList &Flags, Options &Session) {
+  ArgStringList Rendered;
+  for (const Arg *Flag : Flags.filtered(OPT_Compiler, OPT_xclang)) {
+    if (Flag->getOption().matches(OPT_xclang) && Flag->containsValue("-verify"))
+      Session.Verify = true;
+    else
+      Flag->render(Flags, Rendered);
+  }
+  Session.CompilerFlags.assign(Rendered.begin(), Rendered.end());
+}
+
+} // namespace
+
+Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
+  const FlagTable Table;
+  unsigned MissingIndex = 0;
+  unsigned MissingCount = 0;
+  const InputArgList Flags = Table.ParseArgs(Arguments, MissingIndex, MissingCount);
+  if (MissingCount != 0)
+    return failure("'" + Twine(Arguments[MissingIndex]) + "' needs a value");
+  if (const Arg *Unknown = Flags.getLastArg(OPT_UNKNOWN))
+    return failure("unknown flag '" + Unknown->getAsString(Flags) + "'; see --help");
+  if (Flags.hasArg(OPT_noruntime))
+    return failure("-noruntime works on Cling's internals, and curepl does not have it");
+
+  CommandLine Parsed{.Inputs = Flags.getAllArgValues(OPT_INPUT),
+                     .ProgramArguments = Flags.getAllArgValues(OPT_rest),
+                     .ShowHelp = Flags.hasArg(OPT_help),
+                     .ShowVersion = Flags.hasArg(OPT_version),
+                     .ShowBanner = !Flags.hasArg(OPT_nologo),
+                     .Verbose = Flags.hasArg(OPT_verbose)};
+  Options &Session = Parsed.Session;
+  collectCompilerFlags(Flags, Session);
+  Session.LibraryFolders = Flags.getAllArgValues(OPT_library_folder);
+  Session.Libraries = Flags.getAllArgValues(OPT_library);
+  Session.CommandPrefix = Flags.getLastArgValue(OPT_metastr, ".");
+  Session.CudaPath = Flags.getLastArgValue(OPT_cuda_path);
+  Session.GpuArchitecture = Flags.getLastArgValue(OPT_gpu_arch);
+  Session.TempsFolder = Flags.getLastArgValue(OPT_save_temps);
+  Session.Redefine = !Flags.hasArg(OPT_no_redefine);
+
+  if (Error Failed =
+          choose(Flags, OPT_language, Session.Source,
+                 {{"cuda", Language::Cuda}, {"cu", Language::Cuda}, {"c++", Language::Cxx}}))
+    return Failed;
+  if (Error Failed = choose(
+          Flags, OPT_device, Session.Device,
+          {{"auto", DeviceChoice::Auto}, {"gpu", DeviceChoice::Gpu}, {"cpu", DeviceChoice::Cpu}}))
+    return Failed;
+  if (Error Failed = choose(Flags, OPT_optimise, Session.OptLevel,
+                            {{"0", 0}, {"", 1}, {"1", 1}, {"g", 1}, {"2", 2}, {"s", 2}, {"3", 3}}))
+    return Failed;
+  return Parsed;
+}
+
+void printHelp(raw_ostream &Out) {
+  FlagTable().printHelp(Out, "curepl [flags] [files or lines...] [-- arguments for main]",
+                        "an interactive C++/CUDA interpreter");
+  Out << "\nWith no file, curepl reads the standard input. At the prompt, .help lists the "
+         "commands.\n";
+}
+
+} // namespace curepl

@@ -1,0 +1,58 @@
+// The flags of the curepl command.
+include "llvm/Option/OptParser.td"
+
+def Compiler : OptionGroup<"compiler">;
+
+def help : Flag<["--", "-"], "help">, HelpText<"Show this text">;
+def : Flag<["-"], "h">, Alias<help>;
+def version : Flag<["--"], "version">, HelpText<"Show the version">;
+def nologo : Flag<["--"], "nologo">, HelpText<"Leave out the banner">;
+def verbose : Flag<["-"], "v">, HelpText<"Show the version and the device at the start">;
+
+def language : JoinedOrSeparate<["-"], "x">, MetaVarName<"<cuda|c++>">,
+  HelpText<"The language; cuda by default">;
+def device : Joined<["--"], "device=">, MetaVarName<"<auto|gpu|cpu>">,
+  HelpText<"Where kernels run; auto takes a GPU if there is one">;
+def cuda_path : Joined<["--"], "cuda-path=">, MetaVarName<"<dir>">, HelpText<"The CUDA 13 toolkit">;
+def gpu_arch : Joined<["--"], "cuda-gpu-arch=">, MetaVarName<"<sm_NN>">,
+  HelpText<"The architecture to compile for; the device's own by default">;
+def : Joined<["--"], "offload-arch=">, Alias<gpu_arch>;
+def optimise : Joined<["-"], "O">, MetaVarName<"<0-3>">,
+  HelpText<"The optimisation level of host code; 2 by default">;
+def save_temps : Joined<["--"], "save-temps=">, MetaVarName<"<dir>">,
+  HelpText<"Keep what each stage makes: PCH, IR, PTX, cubin, fatbinary, object">;
+def : Flag<["--"], "save-temps">, Alias<save_temps>, AliasArgs<["."]>;
+def no_redefine : Flag<["--"], "no-redefine">, HelpText<"Make a second definition an error">;
+def metastr : Joined<["--"], "metastr=">, MetaVarName<"<text>">,
+  HelpText<"What starts a meta command; a dot by default">;
+def library_folder : JoinedOrSeparate<["-"], "L">, MetaVarName<"<dir>">,
+  HelpText<"Search this folder for libraries">;
+def library : JoinedOrSeparate<["-"], "l">, MetaVarName<"<name>">, HelpText<"Load this library">;
+def xclang : Separate<["-"], "Xclang">, MetaVarName<"<flag>">,
+  HelpText<"Pass a flag to Clang; -Xclang -verify checks expected-error comments">;
+def rest : Option<["--"], "", KIND_REMAINING_ARGS>;
+
+let Group = Compiler in {
+def include_folder : JoinedOrSeparate<["-"], "I">, MetaVarName<"<dir>">, Flags<[RenderJoined]>,
+  HelpText<"Search this folder for headers">;
+def define : JoinedOrSeparate<["-"], "D">, MetaVarName<"<macro>[=<value>]">, HelpText<"Define a macro">;
+def undefine : JoinedOrSeparate<["-"], "U">, MetaVarName<"<macro>">, HelpText<"Undefine a macro">;
+def standard : Joined<["-", "--"], "std=">, MetaVarName<"<c++17|c++20|c++23>">,
+  HelpText<"The C++ standard; 20 by default">;
+def warning : Joined<["-"], "W">, MetaVarName<"<warning>">, HelpText<"As for Clang; so are -w, -f... and -m...">;
+def no_warnings : Flag<["-"], "w">;
+def feature : Joined<["-"], "f">;
+def machine : Joined<["-"], "m">;
+def pedantic : Flag<["-"], "pedantic">;
+def isystem : JoinedOrSeparate<["-"], "isystem">;
+def iquote : JoinedOrSeparate<["-"], "iquote">;
+def include_file : Separate<["-"], "include">;
+}
+
+// Accepted, and without effect: faults are always caught, and line tables and threads always work.
+def ptrcheck : Flag<["--"], "ptrcheck">;
+def errorout : Flag<["--"], "errorout">;
+def debug : Joined<["-"], "g">;
+def pthread : Flag<["-"], "pthread">;
+
+def noruntime : Flag<["-"], "noruntime">;

@@ -1,0 +1,104 @@
+// One binary plays every role: the user's session, and the compilers and executor that it starts.
+#include "CommandLine.h"
+#include "Prompt.h"
+#include "StartupFiles.h"
+#include "compiler/Compiler.h"
+#include "executor/Executor.h"
+#include "protocol/Worker.h"
+#include "support/Environment.h"
+#include "llvm/Support/FileSystem.h"
+#include <csignal>
+#include <fcntl.h>
+#include <iostream>
+
+using namespace curepl;
+using namespace llvm;
+
+namespace {
+
+/// For the signal handler.
+Session *Interruptible = nullptr;
+
+void forwardInterrupts(Session &Interpreter) {
+  Interruptible = &Interpreter;
+  // No SA_RESTART, so that Ctrl-C at the prompt ends the read.
+  struct sigaction Action{};
+  Action.sa_handler = [](int) { Interruptible->interrupt(); };
+  sigaction(SIGINT, &Action, nullptr);
+}
+
+Channel channelToSession() {
+  for (const int Inherited : {ChannelDescriptor, LifelineDescriptor})
+    fcntl(Inherited, F_SETFD, FD_CLOEXEC);
+  return Channel(Descriptor(ChannelDescriptor));
+}
+
+void readStandardInput(Session &Interpreter) {
+  // Not a byte ahead: the next line may be meant for user code.
+  std::setvbuf(stdin, nullptr, _IONBF, 0);
+  for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);)
+    Interpreter.addLine(Line);
+  if (!Interpreter.hasEnded())
+    Interpreter.endOfInput();
+}
+
+int runSession(CommandLine Command) {
+  if (Command.Inputs.empty())
+    Command.Inputs = {"-"};
+  const bool AtTerminal = isatty(STDIN_FILENO) && is_contained(Command.Inputs, "-");
+  const bool ShowBanner = (AtTerminal && Command.ShowBanner) || Command.Verbose;
+  Options &Chosen = Command.Session;
+  Chosen.Program = sys::fs::getMainExecutable("curepl", nullptr);
+  Chosen.Colour = isatty(STDERR_FILENO) && environmentVariable("NO_COLOR").empty() &&
+                  environmentVariable("TERM") != "dumb";
+  Chosen.FallbackAnnounced = ShowBanner;
+
+  const std::unique_ptr<Session> Interpreter = Session::start(Chosen);
+  if (!Interpreter)
+    return 1;
+  forwardInterrupts(*Interpreter);
+  if (ShowBanner) {
+    const std::string Device = Interpreter->describeDevice();
+    std::cout << "curepl " CUREPL_VERSION << (Device.empty() ? "" : " on ") << Device
+              << "\nType C++, .help for the commands, or .q to quit.\n"
+              << std::flush;
+  }
+
+  for (const std::string &File : findStartupFiles())
+    Interpreter->addLine(Chosen.CommandPrefix + "x " + File);
+  for (const std::string &Input : Command.Inputs) {
+    if (Interpreter->hasEnded())
+      break;
+    if (Input != "-")
+      Interpreter->runArgument(Input, Command.ProgramArguments);
+    else if (AtTerminal)
+      runPrompt(*Interpreter);
+    else
+      readStandardInput(*Interpreter);
+  }
+  const int Status = Interpreter->finish(/*CountFailures=*/!AtTerminal);
+  std::signal(SIGINT, SIG_DFL);
+  return Status;
+}
+
+} // namespace
+
+int main(int Count, const char **Arguments) {
+  if (Count == 2 && Arguments[1] == CompilerFlag)
+    runCompiler(channelToSession());
+  if (Count == 2 && Arguments[1] == ExecutorFlag)
+    runExecutor(channelToSession());
+
+  Expected<CommandLine> Command = parseCommandLine(ArrayRef(Arguments, Count).drop_front());
+  if (!Command) {
+    errs() << "error: " << toString(Command.takeError()) << '\n';
+    return 2;
+  }
+  if (Command->ShowHelp)
+    printHelp(outs());
+  else if (Command->ShowVersion)
+    outs() << CUREPL_VERSION "\n";
+  else
+    return runSession(std::move(*Command));
+  return 0;
+}

@@ -1,0 +1,11 @@
+// The terminal prompt, on libedit.
+#pragma once
+
+#include "curepl/Session.h"
+
+namespace curepl {
+
+/// Reads and runs lines until the session ends or the user types Ctrl-D.
+void runPrompt(Session &Interpreter);
+
+} // namespace curepl
