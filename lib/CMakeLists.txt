@@ -16,7 +16,10 @@ curepl_library(curepl_session session USES curepl_input)
 curepl_library(curepl_frontend compiler/frontend USES curepl_support)
 curepl_library(curepl_compiler compiler compiler/ir compiler/host compiler/device
                USES curepl_frontend cuda_headers ${NVPTXCOMPILER} ${NVFATBIN})
-curepl_library(curepl_executor executor executor/cuda USES curepl_support cuda_headers)
+curepl_library(curepl_cpu_core cpu/ptx cpu/flow cpu/run USES curepl_support cuda_headers)
+curepl_library(curepl_cpu_emit cpu/emit USES curepl_cpu_core)
+curepl_library(curepl_cpu cpu cpu/api USES curepl_cpu_emit)
+curepl_library(curepl_executor executor executor/cuda USES curepl_cpu)
 
 target_link_options(curepl_compiler INTERFACE
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")
@@ -24,3 +27,4 @@ target_link_options(curepl_compiler INTERFACE
 # These headers are most of what each file compiles.
 target_precompile_headers(curepl_frontend PRIVATE <clang/Sema/Sema.h> <llvm/IR/Module.h>)
 target_precompile_headers(curepl_compiler PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+target_precompile_headers(curepl_cpu_emit REUSE_FROM curepl_compiler)

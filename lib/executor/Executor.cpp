@@ -9,6 +9,7 @@
 #include "support/Error.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 #include <cstdarg>
 #include <fcntl.h>
 #include <iostream>
@@ -73,8 +74,8 @@ private:
   [[noreturn]] static void exitProcess(int Status) {
     while (const auto Handler = Current->Handlers.takeNewest(0))
       Handler->Function(Handler->Argument);
-    if (Current->Gpu)
-      Current->Gpu->Api->finishStarting();
+    if (Current->Cuda)
+      Current->Cuda->Api->finishStarting();
     std::exit(Status);
   }
 
@@ -91,7 +92,7 @@ private:
     std::vector<char> Fetched;
     if (Described.OnDevice) {
       Fetched.resize(Described.Shapes[0].Size);
-      if (Error Failed = Current->Gpu->read(Value, Fetched))
+      if (Error Failed = Current->Cuda->read(Value, Fetched))
         throw std::runtime_error("cannot read the device variable: " + toString(std::move(Failed)));
       Value = Fetched.data();
     }
@@ -110,7 +111,7 @@ private:
                     .Default(findPrinterCallback(Name));
     if (Own)
       return Own;
-    if (void *Address = Gpu ? Gpu->resolve(Name) : nullptr) {
+    if (void *Address = Cuda ? Cuda->resolve(Name) : nullptr) {
       if (!std::exchange(DeviceUsed, true))
         Session.send(ExecutorReply(Progress::FirstDeviceUse));
       return Address;
@@ -159,26 +160,29 @@ private:
         return systemFailure("link: cannot allocate '" + sourceName(Each.Symbol) + "'");
       Provided[Each.Symbol] = Address;
     }
-    if (Gpu)
+    if (Cuda)
       if (Error Failed =
-              Gpu->Modules.allocateManaged(Input.Number, Input.Host, Input.Device, Provided))
+              Cuda->Modules.allocateManaged(Input.Number, Input.Host, Input.Device, Provided))
         return inStage("registration", std::move(Failed));
     Expected<Addresses> Linked = Linker.link(Input.Number, Input.Host, Provided);
-    if (!Linked)
-      return inStage("link", Linked.takeError());
-    if (Gpu)
+    if (!Linked) {
+      const std::string Cause = toString(Linked.takeError());
+      const bool NeedsGpu = Cuda && Cuda->Api->isCpu() && Regex("'cu(da|blas|fft|rand|sparse|solver)?[A-Z]").match(Cause);
+      return failure("link: " + Cause + (NeedsGpu ? "; the CPU device does not implement that" : ""));
+    }
+    if (Cuda)
       if (Error Failed =
-              Gpu->Modules.load(Input.Number, Input.Host, std::move(Input.Device), *Linked))
+              Cuda->Modules.load(Input.Number, Input.Host, std::move(Input.Device), *Linked))
         return inStage("registration", std::move(Failed));
     return Linked;
   }
 
   void waitForDevice(const RunInput &Input) {
-    if (!Gpu || !Input.WaitForDevice || !Gpu->Launches.shouldWait())
+    if (!Cuda || !Input.WaitForDevice || !Cuda->Launches.shouldWait())
       return;
     flushOutput();
     Session.send(ExecutorReply(Progress::WaitingForDevice));
-    Gpu->Launches.wait();
+    Cuda->Launches.wait();
   }
 
   RunReport run(RunInput &Input) {
@@ -201,7 +205,7 @@ private:
     }
     if (Happened && Happened->Signal != interruptSignal())
       Guard.run([&] { waitForDevice(Input); });
-    const RunReport Launches = Gpu ? Gpu->Launches.takeReport() : RunReport();
+    const RunReport Launches = Cuda ? Cuda->Launches.takeReport() : RunReport();
     return !Happened || Launches.Result > Outcome::Failed ? Launches
                                                           : report(*Happened, Outcome::Failed);
   }
@@ -211,8 +215,8 @@ private:
     while (const auto Handler = Handlers.takeNewest(First))
       if (const auto Happened = Guard.run([&] { Handler->Function(Handler->Argument); }))
         Report = report(*Happened, Outcome::Failed);
-    if (Gpu)
-      Gpu->Modules.unload(First);
+    if (Cuda)
+      Cuda->Modules.unload(First);
     Linker.unload(First);
     return Report;
   }
@@ -226,10 +230,11 @@ private:
     DeviceReport Report;
     if (!Request.CudaLibraries.empty()) {
       if (auto Api = CudaRuntime::open(Request, Report))
-        Gpu = std::make_unique<Device>(std::move(*Api));
+        Cuda = std::make_unique<Device>(std::move(*Api));
       else
         Report.Failure = toString(Api.takeError());
-      Shared.useToolkit(Request.CudaLibraries);
+      if (Cuda && !Cuda->Api->isCpu())
+        Shared.useToolkit(Request.CudaLibraries);
     }
     Session.send(ExecutorReply(Report));
   }
@@ -271,7 +276,7 @@ private:
   FaultGuard Guard;
   Libraries Shared;
   ExitHandlers Handlers;
-  std::unique_ptr<Device> Gpu;
+  std::unique_ptr<Device> Cuda;
   bool DeviceUsed = false;
   unsigned Running = 0;
 };

@@ -40,7 +40,8 @@ Error Engine::start() {
       return failure("--save-temps: " + Chosen.TempsFolder + ": " + Failed.message());
   if (Error Failed = joinErrors(launchExecutor(), Compiling.launch(Chosen.Program, IsCuda)))
     return Failed;
-  Compiling.host().configure(Tools.hostCompiler());
+  if (!IsCuda)
+    Compiling.host().configure(Tools.compiler(false, ""));
   if (Error Failed = Executor.awaitDevice().moveInto(Device))
     return Failed;
 
@@ -49,7 +50,9 @@ Error Engine::start() {
         Chosen.GpuArchitecture.empty() ? Device.Architecture : Chosen.GpuArchitecture;
     if (Error Failed = checkArchitecture(Architecture, Device.Architecture))
       return inStage("architecture", std::move(Failed));
-    Compiling.device().configure(Tools.deviceCompiler(Architecture));
+    // They load while the GPU's context is being created.
+    Compiling.host().configure(Tools.compiler(false, Architecture));
+    Compiling.device().configure(Tools.compiler(true, Architecture));
   }
   if (!Device.FallbackReason.empty() && !Chosen.FallbackAnnounced)
     Executor.DeviceNote = "kernels run on the CPU device, as " + Device.FallbackReason;

@@ -11,10 +11,7 @@ class Toolchain {
 public:
   static llvm::Expected<Toolchain> find(const Options &Chosen);
 
-  StartCompiler hostCompiler() const { return compiler(false, ""); }
-  StartCompiler deviceCompiler(const std::string &Architecture) const {
-    return compiler(true, Architecture);
-  }
+  StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
 
   /// Empty without CUDA.
   const std::string &cudaLibraries() const { return CudaLibraries; }
@@ -23,7 +20,6 @@ public:
 
 private:
   llvm::Error findCuda();
-  StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
 
   Options Chosen;
   std::string Resources;

@@ -53,6 +53,9 @@ void DeviceBackend::admit(Module &Input) {
     else if (Variable.isDeclaration() &&
              Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
       Supplied.insert(Variable.getName());
+    // threadIdx and its like are empty objects that Clang declares and never defines.
+    else if (Variable.hasExternalWeakLinkage() && Variable.isConstant())
+      Variable.setInitializer(Constant::getNullValue(Variable.getValueType()));
   }
   Pointers.lower(Input);
 }

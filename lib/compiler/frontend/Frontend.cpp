@@ -53,7 +53,7 @@ public:
         Diagnostics(Compiler.getDiagnosticOpts(), Config.Verify), Action(Context) {}
 
   /// With an empty path, reads the prelude as text.
-  bool start(const std::string &Pch);
+  bool start(const std::string &Pch, const std::string &Macros);
   std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply);
   std::vector<std::string> answer(const Query &Question);
 
@@ -72,10 +72,11 @@ private:
   std::unique_ptr<Redefinitions> Redefined;
   std::unique_ptr<MangleContext> DeviceMangler;
   UnnamedTypes Unnamed;
+  unsigned LambdaCount = 0;
   std::vector<Pragma> Pragmas;
 };
 
-bool Frontend::Implementation::start(const std::string &Pch) {
+bool Frontend::Implementation::start(const std::string &Pch, const std::string &Macros) {
   PreprocessorOptions &Preprocessing = Compiler.getPreprocessorOpts();
   Preprocessing.ImplicitPCHInclude = Pch;
   FrontendInputFile &Main = Compiler.getFrontendOpts().Inputs[0];
@@ -104,10 +105,13 @@ bool Frontend::Implementation::start(const std::string &Pch) {
   Compiler.createSema(TU_Incremental, nullptr);
   Parser = std::make_unique<InputParser>(Compiler.getSema(), Diagnostics);
 
+  if (!Macros.empty())
+    Parser->parse({.Text = Macros});
+
   ASTContext &AST = Compiler.getASTContext();
   Redefined = std::make_unique<Redefinitions>(AST, *Action.Code);
   if (AST.getLangOpts().CUDA && !Config.ForDevice)
-    DeviceMangler.reset(AST.createDeviceMangleContext(*AST.getAuxTargetInfo()));
+    DeviceMangler.reset(AST.createMangleContext(AST.getAuxTargetInfo()));
   return !Compiler.getDiagnostics().hasErrorOccurred();
 }
 
@@ -133,6 +137,7 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
                                                               unsigned Number) {
   const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
   emitVariablesAtOnce(Declarations);
+  numberLambdasInNamespaces(Text.Declarations, LambdaCount);
   Unnamed.add(Declarations, Number);
   Unnamed.setNamed(true);
 
@@ -209,9 +214,10 @@ Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, Compil
   if (!Invocation)
     return inStage("compiler flags", Invocation.takeError());
 
+  const std::string Macros = takeOrdinaryMacros(**Invocation);
   const auto Start = [&](const std::string &Pch) -> std::unique_ptr<Frontend> {
     auto Self = std::make_unique<Implementation>(Config, **Invocation, Context);
-    const bool Started = Self->start(Pch);
+    const bool Started = Self->start(Pch, Macros);
     Reply.Diagnostics = Self->Diagnostics.takeDiagnostics();
     if (Started)
       return std::unique_ptr<Frontend>(new Frontend(std::move(Self)));

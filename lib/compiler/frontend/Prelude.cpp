@@ -6,6 +6,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
@@ -58,10 +59,23 @@ llvm::Expected<std::shared_ptr<CompilerInvocation>> createInvocation(const Start
   return Invocation;
 }
 
+std::string takeOrdinaryMacros(CompilerInvocation &Invocation) {
+  std::string Directives;
+  llvm::erase_if(Invocation.getPreprocessorOpts().Macros, [&](const auto &Macro) {
+    const auto [Name, Value] = StringRef(Macro.first).split('=');
+    if (Name.starts_with("_") || Name.starts_with("CUDA") || Name == "NDEBUG")
+      return false;
+    const StringRef Body = Name.size() == Macro.first.size() ? "1" : Value;
+    Directives += (Macro.second ? "#undef " + Name + "\n" : "#define " + Name + " " + Body + "\n").str();
+    return true;
+  });
+  return Directives;
+}
+
 std::string precompiledPreludePath(const StartCompiler &Config,
                                    const CompilerInvocation &Invocation) {
-  std::string Key = getClangFullVersion() + Config.Prelude + llvm::join(Config.Arguments, "\n");
-  // The driver adds search folders of its own, and a relative one depends on where we are.
+  std::string Key = getClangFullVersion() + Config.Prelude + llvm::join(Invocation.getCC1CommandLine(), "\n");
+  // A relative search folder depends on where we are.
   for (const HeaderSearchOptions::Entry &Entry : Invocation.getHeaderSearchOpts().UserEntries) {
     llvm::SmallString<128> Folder(Entry.Path);
     std::ignore = llvm::sys::fs::make_absolute(Folder);

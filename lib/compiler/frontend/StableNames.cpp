@@ -4,6 +4,7 @@
 #include "support/SymbolNames.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -32,6 +33,21 @@ void UnnamedTypes::add(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
 void UnnamedTypes::setNamed(bool Named) {
   for (const auto &[Tag, Name] : Names)
     Tag->setTypedefNameForAnonDecl(Named ? Name : nullptr);
+}
+
+void numberLambdasInNamespaces(ArrayRef<Decl *> Roots, unsigned &Count) {
+  for (Decl *Each : Roots) {
+    if (Each->getASTContext().getSourceManager().isInSystemHeader(Each->getLocation()))
+      continue;
+    if (isa<NamespaceDecl, LinkageSpecDecl>(Each))
+      numberLambdasInNamespaces(llvm::to_vector(cast<DeclContext>(Each)->decls()), Count);
+    auto *Closure = dyn_cast<CXXRecordDecl>(Each);
+    if (!Closure || !Closure->isLambda() || Closure->getLambdaManglingNumber() == 0 || Closure->getLambdaContextDecl())
+      continue;
+    CXXRecordDecl::LambdaNumbering Numbering = Closure->getLambdaNumbering();
+    Numbering.ManglingNumber = ++Count;
+    Closure->setLambdaNumbering(Numbering);
+  }
 }
 
 void emitVariablesAtOnce(ArrayRef<NamedDecl *> Declarations) {

@@ -18,6 +18,10 @@ private:
   std::vector<std::pair<clang::TagDecl *, clang::TypedefNameDecl *>> Names;
 };
 
+/// In CUDA mode Clang numbers a namespace's lambdas from one again each time it is opened, so two
+/// lambdas get one name, and one's kernel runs for the other. `Count` is how many were numbered.
+void numberLambdasInNamespaces(llvm::ArrayRef<clang::Decl *> Roots, unsigned &Count);
+
 /// A static variable is emitted when first used, which is too late for its initialiser, and a
 /// device variable must be emitted on both sides in the same input.
 void emitVariablesAtOnce(llvm::ArrayRef<clang::NamedDecl *> Declarations);

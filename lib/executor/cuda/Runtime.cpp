@@ -1,5 +1,6 @@
 #include "executor/cuda/Runtime.h"
 
+#include "cpu/CpuDevice.h"
 #include "support/Error.h"
 #include <dlfcn.h>
 
@@ -22,14 +23,9 @@ void CudaRuntime::finishStarting() {
     Starting.join();
 }
 
-Error CudaRuntime::openGpu(const std::string &Folder) {
+Error CudaRuntime::checkGpu() const {
   if (!dlopen("libcuda.so.1", RTLD_LAZY))
     return failure("no NVIDIA driver is installed");
-  void *Library = dlopen((Folder + "/libcudart.so.13").c_str(), RTLD_LAZY | RTLD_GLOBAL);
-  if (!Library)
-    return failure(Twine("cannot load the CUDA runtime: ") + dlerror());
-  Find = [Library](StringRef Name) { return dlsym(Library, Name.str().c_str()); };
-
   int Count = 0;
   const cudaError_t Status = CUDA_API(*this, cudaGetDeviceCount)(&Count);
   if (Status == cudaErrorNoDevice)
@@ -45,15 +41,27 @@ Error CudaRuntime::openGpu(const std::string &Folder) {
 Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Request,
                                                          DeviceReport &Report) {
   auto Api = std::make_unique<CudaRuntime>();
-  if (Error NoGpu = Api->openGpu(Request.CudaLibraries))
-    return NoGpu;
+  void *Library = dlopen((Request.CudaLibraries + "/libcudart.so.13").c_str(), RTLD_LAZY);
+  if (!Library)
+    return failure(Twine("cannot load the CUDA runtime: ") + dlerror());
+  Api->Find = [Library](StringRef Name) { return dlsym(Library, Name.str().c_str()); };
+
+  if (Request.Device != DeviceChoice::Cpu)
+    Report.FallbackReason = toString(Api->checkGpu());
+  if (Request.Device == DeviceChoice::Gpu && !Report.FallbackReason.empty())
+    return failure(Report.FallbackReason);
+  Api->IsCpu = Request.Device == DeviceChoice::Cpu || !Report.FallbackReason.empty();
+  if (Api->IsCpu)
+    if (Error Failed = cpu::openDevice(Api->Find).moveInto(Api->Find))
+      return Failed;
 
   cudaDeviceProp Properties{};
   if (Error Failed = Api->check(CUDA_API(*Api, cudaGetDeviceProperties)(&Properties, 0)))
     return Failed;
   Report.Name = Properties.name;
   Report.Architecture = "sm_" + std::to_string(Properties.major * 10 + Properties.minor);
-  Api->Starting = std::jthread([Start = CUDA_API(*Api, cudaInitDevice)] { Start(0, 0, 0); });
+  if (!Api->IsCpu)
+    Api->Starting = std::jthread([Start = CUDA_API(*Api, cudaInitDevice)] { Start(0, 0, 0); });
   return Api;
 }
 

@@ -29,12 +29,16 @@ public:
   std::string describe(cudaError_t Status) const;
   llvm::Error check(cudaError_t Status) const;
 
+  /// Only for what to say of a function that is missing, and which libraries can work.
+  bool isCpu() const { return IsCpu; }
+
   /// The process must not exit while the context is being created.
   void finishStarting();
 
 private:
-  llvm::Error openGpu(const std::string &Folder);
+  llvm::Error checkGpu() const;
 
+  bool IsCpu = false;
   std::function<void *(llvm::StringRef)> Find;
   std::jthread Starting;
 };

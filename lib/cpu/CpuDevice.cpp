@@ -1,0 +1,43 @@
+#include "cpu/CpuDevice.h"
+
+#include "cpu/api/Device.h"
+#include "cpu/run/Escape.h"
+
+using namespace llvm;
+
+namespace curepl::cpu {
+namespace {
+
+Device *TheDevice = nullptr;
+
+template <bool Clears> cudaError_t readLastError() {
+  const cudaError_t Last = Clears ? std::exchange(lastError(), cudaSuccess) : lastError();
+  const cudaError_t Fault = device().Fault;
+  return Fault ? Fault : Last;
+}
+
+} // namespace
+
+Device &device() { return *TheDevice; }
+
+Expected<Lookup> openDevice(const Lookup &Runtime) {
+  Expected<std::unique_ptr<Arena>> Memory = Arena::create();
+  if (!Memory)
+    return Memory.takeError();
+  TheDevice = new Device(std::move(*Memory));
+  catchDeviceFaults();
+
+  EntryPoints All{{"cudaGetLastError", reinterpret_cast<void *>(&readLastError<true>)},
+                  {"cudaPeekAtLastError", reinterpret_cast<void *>(&readLastError<false>)}};
+  for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
+    All[Name] = Runtime(Name);
+  for (const auto Group : {deviceEntryPoints, allocationEntryPoints, copyEntryPoints, streamEntryPoints,
+                           kernelEntryPoints, graphEntryPoints})
+    for (const auto &[Name, Function] : Group())
+      All[Name] = Function;
+
+  // A per-thread default stream is served by the common one, which only adds waiting.
+  return [All = std::move(All)](StringRef Name) { return All.lookup(Name.split("_pts").first.split("_ptd").first); };
+}
+
+} // namespace curepl::cpu

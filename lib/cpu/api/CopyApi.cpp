@@ -1,0 +1,208 @@
+// Copies and fills. Every copy is a 3-D copy, and every fill a 2-D fill.
+#include "cpu/api/Device.h"
+#include "llvm/Support/MathExtras.h"
+#include <cstring>
+
+using namespace llvm;
+
+namespace curepl::cpu {
+namespace {
+
+/// One side of a copy.
+struct Region {
+  Region(const cudaPitchedPtr &Given, cudaPos At, cudaExtent Size)
+      : Pitch(Given.pitch), SlicePitch(Given.pitch * Given.ysize),
+        Start(static_cast<char *>(Given.ptr) + At.x + At.y * Pitch + At.z * SlicePitch),
+        Span((Size.depth - 1) * SlicePitch + (Size.height - 1) * Pitch + Size.width), IsOwned(device().owns(Start, Span)) {}
+
+  bool isValid(bool MustBeOnDevice) const {
+    return Start && (IsOwned || (!MustBeOnDevice && !device().Memory->Window.holds(Start)));
+  }
+  char *row(size_t Y, size_t Z) const { return device().Memory->Window.forHost(Start) + Y * Pitch + Z * SlicePitch; }
+
+  size_t Pitch;
+  size_t SlicePitch;
+  char *Start;
+  size_t Span;
+  bool IsOwned;
+};
+
+bool isEmpty(cudaExtent Size) { return Size.width == 0 || Size.height == 0 || Size.depth == 0; }
+
+cudaError_t copyVolumeAsync(const cudaMemcpy3DParms *Given, cudaStream_t Handle) {
+  Work Planned;
+  if (const cudaError_t Status = Given ? planCopy(*Given, Planned) : cudaErrorInvalidValue)
+    return Status;
+  const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  const Region From(Given->srcPtr, Given->srcPos, Given->extent);
+  const Region To(Given->dstPtr, Given->dstPos, Given->extent);
+  if (!Queue || Queue->Capturing.isActive() || isEmpty(Given->extent) || (From.IsOwned && To.IsOwned))
+    return device().submit(Handle, cudaGraphNodeTypeMemcpy, std::move(Planned));
+
+  // The caller may reuse pageable memory at once, so it is read or written before this returns.
+  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue); Pending.empty() || !To.IsOwned) {
+    const cudaError_t Status = device().finish(Pending);
+    return Status ? Status : Planned();
+  }
+  const auto Staged = std::make_shared<std::vector<char>>(From.Start, From.Start + From.Span);
+  cudaMemcpy3DParms Later = *Given;
+  Later.srcPtr.ptr = Staged->data();
+  Later.srcPos = {};
+  planCopy(Later, Planned);
+  return device().submit(Handle, cudaGraphNodeTypeMemcpy, [Staged, Planned] { return Planned(); });
+}
+
+cudaError_t copyVolume(const cudaMemcpy3DParms *Given) {
+  Work Planned;
+  cudaError_t Status = Given ? planCopy(*Given, Planned) : cudaErrorInvalidValue;
+  Status = Status ? Status : device().finishStream(nullptr);
+  return Status ? Status : Planned();
+}
+
+/// With a stream, the copy is asynchronous.
+template <class... Queue> cudaError_t start(const cudaMemcpy3DParms &Given, Queue... Handle) {
+  if constexpr (sizeof...(Handle) == 0)
+    return copyVolume(&Given);
+  else
+    return copyVolumeAsync(&Given, Handle...);
+}
+
+template <class... Queue> cudaError_t copyLine(void *To, const void *From, size_t Count, cudaMemcpyKind Kind, Queue... Handle) {
+  return start(linearCopy(To, From, Count, Kind), Handle...);
+}
+
+template <class... Queue>
+cudaError_t copyPlane(void *To, size_t ToPitch, const void *From, size_t FromPitch, size_t Width, size_t Height,
+                      cudaMemcpyKind Kind, Queue... Handle) {
+  return start({.srcPtr = {const_cast<void *>(From), FromPitch}, .dstPtr = {To, ToPitch}, .extent = {Width, Height, 1}, .kind = Kind},
+               Handle...);
+}
+
+/// Null if the key is not a symbol's.
+Device::Symbol findSymbol(const void *Key) {
+  const std::scoped_lock Guard(device().Lock);
+  const auto Found = device().Symbols.find(Key);
+  return Found == device().Symbols.end() ? Device::Symbol() : Found->second;
+}
+
+cudaError_t checkSymbol(const Device::Symbol &Found, size_t Count, size_t Offset) {
+  if (!Found.Address)
+    return cudaErrorInvalidSymbol;
+  return SaturatingAdd(Count, Offset) <= Found.Size ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+template <class... Queue>
+cudaError_t copyToSymbol(const void *Key, const void *From, size_t Count, size_t Offset, cudaMemcpyKind Kind, Queue... Handle) {
+  const Device::Symbol Found = findSymbol(Key);
+  const cudaError_t Status = checkSymbol(Found, Count, Offset);
+  return Status ? Status : copyLine(Found.Address + Offset, From, Count, Kind, Handle...);
+}
+
+template <class... Queue>
+cudaError_t copyFromSymbol(void *To, const void *Key, size_t Count, size_t Offset, cudaMemcpyKind Kind, Queue... Handle) {
+  const Device::Symbol Found = findSymbol(Key);
+  const cudaError_t Status = checkSymbol(Found, Count, Offset);
+  return Status ? Status : copyLine(To, Found.Address + Offset, Count, Kind, Handle...);
+}
+
+cudaError_t getSymbolAddress(void **Into, const void *Key) {
+  const Device::Symbol Found = findSymbol(Key);
+  return Found.Address ? give(Into, Found.Address) : cudaErrorInvalidSymbol;
+}
+
+cudaError_t getSymbolSize(size_t *Into, const void *Key) {
+  const Device::Symbol Found = findSymbol(Key);
+  return Found.Address ? give(Into, Found.Size) : cudaErrorInvalidSymbol;
+}
+
+template <class... Queue> cudaError_t fillPlane(void *To, size_t Pitch, int Byte, size_t Width, size_t Height, Queue... Handle) {
+  Work Planned;
+  if (const cudaError_t Status = planFill({To, Pitch, static_cast<unsigned>(Byte), 1, Width, Height}, Planned))
+    return Status;
+  if constexpr (sizeof...(Handle) != 0)
+    return device().submit(Handle..., cudaGraphNodeTypeMemset, std::move(Planned));
+  // Without a stream, only a fill of memory that the host cannot see may still be running.
+  const cudaError_t Status = device().submit(nullptr, cudaGraphNodeTypeMemset, std::move(Planned));
+  return Status || device().Memory->Window.forHost(To) != To ? Status : device().finishStream(nullptr);
+}
+
+template <class... Queue> cudaError_t fillLine(void *To, int Byte, size_t Count, Queue... Handle) {
+  return fillPlane(To, Count, Byte, Count, 1, Handle...);
+}
+
+template <class... Queue> cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Handle) {
+  cudaError_t Status = cudaSuccess;
+  for (size_t Z = 0; Z < Size.depth && !Status; ++Z)
+    Status = fillPlane(static_cast<char *>(To.ptr) + Z * To.pitch * To.ysize, To.pitch, Byte, Size.width, Size.height, Handle...);
+  return Status;
+}
+
+} // namespace
+
+cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcpyKind Kind) {
+  return {.srcPtr = {const_cast<void *>(From), Count}, .dstPtr = {To, Count}, .extent = {Count, 1, 1}, .kind = Kind};
+}
+
+cudaError_t planCopy(const cudaMemcpy3DParms &Given, Work &Planned) {
+  const cudaExtent Size = Given.extent;
+  const Region From(Given.srcPtr, Given.srcPos, Size);
+  const Region To(Given.dstPtr, Given.dstPos, Size);
+  if (Given.kind > cudaMemcpyDefault)
+    return cudaErrorInvalidMemcpyDirection;
+  if (Size.width > From.Pitch || Size.width > To.Pitch)
+    return cudaErrorInvalidPitchValue;
+  const bool Both = Given.kind == cudaMemcpyDeviceToDevice;
+  if (!isEmpty(Size) && !(From.isValid(Both || Given.kind == cudaMemcpyDeviceToHost) &&
+                          To.isValid(Both || Given.kind == cudaMemcpyHostToDevice)))
+    return cudaErrorInvalidValue;
+
+  Planned = [=] {
+    for (size_t Z = 0; Z < Size.depth; ++Z)
+      for (size_t Y = 0; Y < Size.height; ++Y)
+        std::memmove(To.row(Y, Z), From.row(Y, Z), Size.width);
+    return cudaSuccess;
+  };
+  return cudaSuccess;
+}
+
+cudaError_t planFill(const cudaMemsetParams &Given, Work &Planned) {
+  const cudaExtent Size{Given.width * Given.elementSize, Given.height, 1};
+  const Region To({Given.dst, Given.pitch}, {}, Size);
+  if (!isEmpty(Size) && (!To.isValid(true) || Given.elementSize > sizeof Given.value || (Size.height > 1 && Size.width > To.Pitch)))
+    return cudaErrorInvalidValue;
+  Planned = [=] {
+    for (size_t Y = 0; Y < Size.height; ++Y) {
+      char *Row = To.row(Y, 0);
+      if (Given.elementSize == 1)
+        std::memset(Row, static_cast<int>(Given.value), Size.width);
+      else
+        for (size_t X = 0; X < Size.width; X += Given.elementSize)
+          std::memcpy(Row + X, &Given.value, Given.elementSize);
+    }
+    return cudaSuccess;
+  };
+  return cudaSuccess;
+}
+
+EntryPoints copyEntryPoints() {
+  return {ENTRY_POINT(cudaMemcpy, copyLine),
+          ENTRY_POINT(cudaMemcpyAsync, copyLine),
+          ENTRY_POINT(cudaMemcpy2D, copyPlane),
+          ENTRY_POINT(cudaMemcpy2DAsync, copyPlane),
+          ENTRY_POINT(cudaMemcpy3D, copyVolume),
+          ENTRY_POINT(cudaMemcpy3DAsync, copyVolumeAsync),
+          ENTRY_POINT(cudaMemcpyToSymbol, copyToSymbol),
+          ENTRY_POINT(cudaMemcpyToSymbolAsync, copyToSymbol),
+          ENTRY_POINT(cudaMemcpyFromSymbol, copyFromSymbol),
+          ENTRY_POINT(cudaMemcpyFromSymbolAsync, copyFromSymbol),
+          ENTRY_POINT(cudaGetSymbolAddress, getSymbolAddress),
+          ENTRY_POINT(cudaGetSymbolSize, getSymbolSize),
+          ENTRY_POINT(cudaMemset, fillLine),
+          ENTRY_POINT(cudaMemsetAsync, fillLine),
+          ENTRY_POINT(cudaMemset2D, fillPlane),
+          ENTRY_POINT(cudaMemset2DAsync, fillPlane),
+          ENTRY_POINT(cudaMemset3D, fillVolume),
+          ENTRY_POINT(cudaMemset3DAsync, fillVolume)};
+}
+
+} // namespace curepl::cpu

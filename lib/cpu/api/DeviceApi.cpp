@@ -1,0 +1,189 @@
+// Describing, choosing, limiting and resetting the device.
+#include "cpu/api/Device.h"
+#include "llvm/TargetParser/Host.h"
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace curepl::cpu {
+namespace {
+
+cudaDeviceProp describe() {
+  cudaDeviceProp Own{};
+  ("curepl CPU device (" + sys::getHostCPUName() + ")").str().copy(Own.name, sizeof Own.name - 1);
+  Own.major = 9;
+  Own.totalGlobalMem = device().Memory->Capacity;
+  Own.multiProcessorCount = static_cast<int>(device().Cores.Count);
+  Own.l2CacheSize = static_cast<int>(sysconf(_SC_LEVEL2_CACHE_SIZE));
+  Own.warpSize = WarpSize;
+  Own.maxThreadsPerBlock = Own.maxThreadsDim[0] = Own.maxThreadsDim[1] = MaxBlockSize;
+  Own.maxThreadsDim[2] = 64;
+  Own.maxGridSize[0] = INT32_MAX;
+  Own.maxGridSize[1] = Own.maxGridSize[2] = UINT16_MAX;
+  Own.maxThreadsPerMultiProcessor = 2 * MaxBlockSize;
+  Own.maxBlocksPerMultiProcessor = MaxBlocksPerProcessor;
+  Own.regsPerBlock = Own.regsPerMultiprocessor = 64 << 10;
+  Own.sharedMemPerBlock = 48 << 10;
+  Own.sharedMemPerBlockOptin = MaxSharedSize;
+  Own.reservedSharedMemPerBlock = 1 << 10;
+  Own.sharedMemPerMultiprocessor = MaxSharedSize + Own.reservedSharedMemPerBlock;
+  Own.totalConstMem = 64 << 10;
+  Own.memPitch = INT32_MAX;
+  Own.textureAlignment = 512;
+  Own.texturePitchAlignment = 32;
+  Own.memoryBusWidth = 64;
+  Own.canMapHostMemory = Own.concurrentKernels = Own.asyncEngineCount = Own.unifiedAddressing = Own.managedMemory =
+      Own.concurrentManagedAccess = Own.hostNativeAtomicSupported = Own.canUseHostPointerForRegisteredMem =
+          Own.hostRegisterSupported = Own.cooperativeLaunch = Own.memoryPoolsSupported = 1;
+  return Own;
+}
+
+cudaError_t checkDevice(int Number) { return Number == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
+
+cudaError_t getProperties(cudaDeviceProp *Into, int Number) { return Number == 0 ? give(Into, properties()) : cudaErrorInvalidDevice; }
+
+cudaError_t getAttribute(int *Into, cudaDeviceAttr Attribute, int Number) {
+  const cudaDeviceProp &Own = properties();
+  constexpr int KilohertzOfClock = 1'000'000;
+  const std::pair<cudaDeviceAttr, size_t> Values[] = {
+      {cudaDevAttrMaxThreadsPerBlock, Own.maxThreadsPerBlock},
+      {cudaDevAttrMaxBlockDimX, Own.maxThreadsDim[0]},
+      {cudaDevAttrMaxBlockDimY, Own.maxThreadsDim[1]},
+      {cudaDevAttrMaxBlockDimZ, Own.maxThreadsDim[2]},
+      {cudaDevAttrMaxGridDimX, Own.maxGridSize[0]},
+      {cudaDevAttrMaxGridDimY, Own.maxGridSize[1]},
+      {cudaDevAttrMaxGridDimZ, Own.maxGridSize[2]},
+      {cudaDevAttrMaxSharedMemoryPerBlock, Own.sharedMemPerBlock},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, Own.sharedMemPerBlockOptin},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, Own.sharedMemPerMultiprocessor},
+      {cudaDevAttrReservedSharedMemoryPerBlock, Own.reservedSharedMemPerBlock},
+      {cudaDevAttrTotalConstantMemory, Own.totalConstMem},
+      {cudaDevAttrWarpSize, Own.warpSize},
+      {cudaDevAttrMaxPitch, Own.memPitch},
+      {cudaDevAttrMaxRegistersPerBlock, Own.regsPerBlock},
+      {cudaDevAttrMaxRegistersPerMultiprocessor, Own.regsPerMultiprocessor},
+      {cudaDevAttrClockRate, KilohertzOfClock},
+      {cudaDevAttrTextureAlignment, Own.textureAlignment},
+      {cudaDevAttrTexturePitchAlignment, Own.texturePitchAlignment},
+      {cudaDevAttrMultiProcessorCount, Own.multiProcessorCount},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, Own.maxThreadsPerMultiProcessor},
+      {cudaDevAttrMaxBlocksPerMultiprocessor, Own.maxBlocksPerMultiProcessor},
+      {cudaDevAttrGlobalMemoryBusWidth, Own.memoryBusWidth},
+      {cudaDevAttrL2CacheSize, Own.l2CacheSize},
+      {cudaDevAttrComputeCapabilityMajor, Own.major},
+      {cudaDevAttrComputeCapabilityMinor, Own.minor},
+      {cudaDevAttrGpuOverlap, Own.asyncEngineCount},
+      {cudaDevAttrAsyncEngineCount, Own.asyncEngineCount},
+      {cudaDevAttrCanMapHostMemory, Own.canMapHostMemory},
+      {cudaDevAttrConcurrentKernels, Own.concurrentKernels},
+      {cudaDevAttrUnifiedAddressing, Own.unifiedAddressing},
+      {cudaDevAttrManagedMemory, Own.managedMemory},
+      {cudaDevAttrConcurrentManagedAccess, Own.concurrentManagedAccess},
+      {cudaDevAttrHostNativeAtomicSupported, Own.hostNativeAtomicSupported},
+      {cudaDevAttrCanUseHostPointerForRegisteredMem, Own.canUseHostPointerForRegisteredMem},
+      {cudaDevAttrHostRegisterSupported, Own.hostRegisterSupported},
+      {cudaDevAttrCooperativeLaunch, Own.cooperativeLaunch},
+      {cudaDevAttrMemoryPoolsSupported, Own.memoryPoolsSupported}};
+  if (Number != 0 || Attribute <= 0 || Attribute >= cudaDevAttrMax)
+    return Number != 0 ? cudaErrorInvalidDevice : cudaErrorInvalidValue;
+  // Every other attribute is a feature or a limit of something that the device does not have.
+  const auto *Found = find_if(Values, [&](const auto &Each) { return Each.first == Attribute; });
+  return give(Into, Found == std::end(Values) ? 0 : static_cast<int>(Found->second));
+}
+
+cudaError_t getLimit(size_t *Into, cudaLimit Limit) {
+  Device &Own = device();
+  if (Limit == cudaLimitStackSize)
+    return give(Into, Own.StackSize);
+  if (Limit == cudaLimitMallocHeapSize || Limit == cudaLimitPrintfFifoSize)
+    return give(Into, Limit == cudaLimitMallocHeapSize ? Own.Host.HeapLimit : Own.Host.OutputLimit);
+  return cudaErrorUnsupportedLimit;
+}
+
+cudaError_t setLimit(cudaLimit Limit, size_t Value) {
+  Device &Own = device();
+  const std::scoped_lock Guard(Own.Lock);
+  constexpr size_t MaxStackSize = 512 << 10;
+  if (Limit == cudaLimitStackSize && Value > MaxStackSize)
+    return cudaErrorInvalidValue;
+  if (Limit == cudaLimitStackSize)
+    Own.StackSize = Value;
+  else if (Limit == cudaLimitMallocHeapSize || Limit == cudaLimitPrintfFifoSize)
+    (Limit == cudaLimitMallocHeapSize ? Own.Host.HeapLimit : Own.Host.OutputLimit) = Value;
+  else
+    return cudaErrorUnsupportedLimit;
+  return cudaSuccess;
+}
+
+cudaError_t synchronise() {
+  for (const std::shared_ptr<Stream> &Each : device().Streams.all())
+    if (Each->Capturing.isActive())
+      return device().finishStream(reinterpret_cast<cudaStream_t>(Each.get()));
+  return device().finishAll();
+}
+
+/// As on a GPU, it succeeds after a fault and does not clear it.
+cudaError_t reset() {
+  Device &Own = device();
+  Own.finishAll();
+  const std::scoped_lock Guard(Own.Lock);
+  Own.Memory->reset();
+  Own.Host.resetHeap();
+  Own.Registered.clear();
+  for (const Module &Each : Own.Modules)
+    Each.initialise(Own.Memory->Window);
+  return cudaSuccess;
+}
+
+cudaError_t getVersion(int *Into) { return give(Into, CUDART_VERSION); }
+cudaError_t getCount(int *Into) { return give(Into, 1); }
+cudaError_t getCurrent(int *Into) { return give(Into, 0); }
+cudaError_t choose(int *Into, const cudaDeviceProp *) { return give(Into, 0); }
+cudaError_t initialise(int Number, unsigned, unsigned) { return checkDevice(Number); }
+cudaError_t getFlags(unsigned *Into) { return give(Into, device().Flags | cudaDeviceMapHost); }
+cudaError_t setFlags(unsigned Flags) { return give(&device().Flags, Flags); }
+cudaError_t getCacheConfig(cudaFuncCache *Into) { return give(Into, cudaFuncCachePreferNone); }
+
+cudaError_t canAccessPeer(int *Into, int Number, int Peer) {
+  return Number == 0 && Peer == 0 ? give(Into, 0) : cudaErrorInvalidDevice;
+}
+
+cudaError_t getPriorityRange(int *Least, int *Greatest) {
+  give(Least, 0);
+  give(Greatest, 0);
+  return cudaSuccess;
+}
+
+} // namespace
+
+const cudaDeviceProp &properties() {
+  static const cudaDeviceProp Own = describe();
+  return Own;
+}
+
+EntryPoints deviceEntryPoints() {
+  return {ENTRY_POINT(cudaGetDeviceProperties, getProperties),
+          ENTRY_POINT(cudaDeviceGetAttribute, getAttribute),
+          ENTRY_POINT(cudaSetDevice, checkDevice),
+          ENTRY_POINT(cudaInitDevice, initialise),
+          ENTRY_POINT(cudaChooseDevice, choose),
+          ENTRY_POINT(cudaGetDeviceFlags, getFlags),
+          ENTRY_POINT(cudaSetDeviceFlags, setFlags),
+          ENTRY_POINT(cudaDeviceGetLimit, getLimit),
+          ENTRY_POINT(cudaDeviceSetLimit, setLimit),
+          ENTRY_POINT(cudaDeviceSynchronize, synchronise),
+          ENTRY_POINT(cudaDeviceCanAccessPeer, canAccessPeer),
+          ENTRY_POINT(cudaDeviceGetStreamPriorityRange, getPriorityRange),
+          ENTRY_POINT(cudaDeviceGetCacheConfig, getCacheConfig),
+          ENTRY_POINT(cudaDeviceSetCacheConfig, acceptHint),
+          // These work after a fault too.
+          {"cudaGetDeviceCount", reinterpret_cast<void *>(&getCount)},
+          {"cudaGetDevice", reinterpret_cast<void *>(&getCurrent)},
+          {"cudaDriverGetVersion", reinterpret_cast<void *>(&getVersion)},
+          {"cudaRuntimeGetVersion", reinterpret_cast<void *>(&getVersion)},
+          {"cudaDeviceReset", reinterpret_cast<void *>(&reset)},
+          {"cudaProfilerStart", reinterpret_cast<void *>(&acceptHint<>)},
+          {"cudaProfilerStop", reinterpret_cast<void *>(&acceptHint<>)}};
+}
+
+} // namespace curepl::cpu

@@ -1,0 +1,123 @@
+// cvt, with the GPU's rounding and saturation.
+#include "cpu/emit/FloatFormats.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace curepl::cpu {
+namespace {
+
+APInt limitOf(ptx::Type Type, bool Upper) {
+  if (Type.isSigned())
+    return Upper ? APInt::getSignedMaxValue(Type.Bits) : APInt::getSignedMinValue(Type.Bits);
+  return Upper ? APInt::getMaxValue(Type.Bits) : APInt::getZero(Type.Bits);
+}
+
+/// The least number above the type's range, which every float type holds exactly.
+Constant *pastLimit(const Value *Like, ptx::Type Type) {
+  return floatLike(Like, std::ldexp(1, static_cast<int>(Type.Bits - Type.isSigned())));
+}
+
+Value *integerFromInteger(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  Value *Number = E.read(0, From);
+  if (E.take("sat")) {
+    if (From.isSigned() && (!To.isSigned() || To.Bits < From.Bits))
+      Number = B.CreateBinaryIntrinsic(Intrinsic::smax, Number,
+                                       ConstantInt::get(Number->getType(), limitOf(To, false).sextOrTrunc(From.Bits)));
+    if (To.Bits - To.isSigned() < From.Bits - From.isSigned())
+      Number = B.CreateBinaryIntrinsic(From.isSigned() ? Intrinsic::smin : Intrinsic::umin, Number,
+                                       ConstantInt::get(Number->getType(), limitOf(To, true).zext(From.Bits)));
+  }
+  return B.CreateIntCast(Number, E.integers(To.Bits), From.isSigned());
+}
+
+Value *toWhole(StepEmitter &E, Value *Number, Rounding Mode) {
+  static constexpr Intrinsic::ID ByMode[] = {Intrinsic::roundeven, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc};
+  return E.B.CreateUnaryIntrinsic(ByMode[static_cast<size_t>(Mode)], Number);
+}
+
+/// Out of range, the result is unspecified but not poison.
+Value *castToInteger(StepEmitter &E, Value *Whole, ptx::Type To) {
+  return E.B.CreateFreeze(E.B.CreateCast(To.isSigned() ? Instruction::FPToSI : Instruction::FPToUI, Whole, E.integers(To.Bits)));
+}
+
+Value *integerFromFloat(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  E.take("sat");
+  Value *Whole = toWhole(E, readFloat(E, 0, From, 0, E.take("ftz") && From == ptx::F32),
+                         takeRounding(E, "i").value_or(Rounding::TowardZero));
+  Type *Integers = E.integers(To.Bits);
+  Value *Result = castToInteger(E, Whole, To);
+  Result = B.CreateSelect(B.CreateFCmpOGE(Whole, pastLimit(Whole, To)), ConstantInt::get(Integers, limitOf(To, true)), Result);
+  Result = B.CreateSelect(B.CreateFCmpOLT(Whole, floatLike(Whole, limitOf(To, false).signedRoundToDouble())),
+                          ConstantInt::get(Integers, limitOf(To, false)), Result);
+  // NaN gives zero, except the top bit alone where either type is 64 bits wide.
+  const APInt ForNaN = From.Bits == 64 || To.Bits == 64 ? APInt::getSignMask(To.Bits) : APInt::getZero(To.Bits);
+  return B.CreateSelect(B.CreateFCmpUNO(Whole, Whole), ConstantInt::get(Integers, ForNaN), Result);
+}
+
+Value *floatFromInteger(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  E.take("ftz");
+  const Rounding Mode = takeRounding(E).value_or(Rounding::Nearest);
+  Value *Number = E.read(0, From);
+  Value *Result = B.CreateCast(From.isSigned() ? Instruction::SIToFP : Instruction::UIToFP, Number,
+                               E.lanesOf(To == ptx::F32 ? B.getFloatTy() : B.getDoubleTy()));
+  if (Mode != Rounding::Nearest) {
+    Value *Back = castToInteger(E, Result, From);
+    Value *IsPast = B.CreateFCmpOGE(Result, pastLimit(Result, From));
+    const auto Less = From.isSigned() ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
+    Result = redirect(E, Result, B.CreateOr(IsPast, B.CreateICmp(Less, Number, Back)),
+                      B.CreateAnd(B.CreateNot(IsPast), B.CreateICmp(Less, Back, Number)), Mode);
+  }
+  if (E.take("sat"))
+    Result = saturate(E, Result);
+  return To.Bits == 16 ? narrow(E, Result, To, Mode) : Result;
+}
+
+Value *floatFromFloat(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  const bool Flushes = E.take("ftz");
+  const bool Saturates = E.take("sat");
+  const bool Rectifies = E.take("relu");
+  const std::optional<Rounding> ToWhole = takeRounding(E, "i");
+  const Rounding Mode = takeRounding(E).value_or(Rounding::Nearest);
+
+  const auto Convert = [&](size_t Index) {
+    Value *Number = readFloat(E, Index, From, 0, Flushes && From == ptx::F32);
+    if (ToWhole)
+      Number = toWhole(E, Number, *ToWhole);
+    if (Saturates || Rectifies)
+      Number = Saturates ? saturate(E, Number) : rectify(E, Number);
+    if (To.Bits == 16 || To.Bits < From.Bits)
+      Number = narrow(E, Number, To, Mode);
+    else if (To == ptx::F64)
+      Number = B.CreateFPExt(Number, E.lanesOf(B.getDoubleTy()));
+    // A NaN keeps its payload only to or from a double, and in a plain widening of a bf16.
+    if (To == ptx::F32 && From.Kind == ptx::Type::Float && From.Bits < 64 && (ToWhole || Flushes || From.Bits == 16))
+      Number = B.CreateSelect(B.CreateFCmpUNO(Number, Number),
+                              B.CreateBitCast(ConstantInt::get(E.integers(32), 0x7fffffff), Number->getType()), Number);
+    return Flushes && To == ptx::F32 ? flush(E, Number) : Number;
+  };
+  return To.Count == 1 ? Convert(0) : packHalves(E, Convert(1), Convert(0));
+}
+
+} // namespace
+
+bool emitConversion(StepEmitter &E) {
+  if (!E.Current.is("cvt"))
+    return false;
+  if (E.Current.Types.size() != 2 || E.type(1).Count != 1) {
+    E.refuse();
+    return true;
+  }
+  const ptx::Type To = E.type(0);
+  const ptx::Type From = E.type(1);
+  const auto Convert = To.isFloat() ? (From.isFloat() ? floatFromFloat : floatFromInteger)
+                                    : (From.isFloat() ? integerFromFloat : integerFromInteger);
+  E.write(0, Convert(E, To, From), To.isSigned());
+  return true;
+}
+
+} // namespace curepl::cpu

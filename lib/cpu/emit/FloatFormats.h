@@ -1,0 +1,34 @@
+// Rounding, flushing and the 16-bit formats, for arithmetic, comparisons and conversions alike.
+#pragma once
+
+#include "cpu/emit/StepEmitter.h"
+
+namespace curepl::cpu {
+
+/// In the order of x86's rounding control.
+enum class Rounding : uint8_t { Nearest, Down, Up, TowardZero };
+
+/// Takes `.rn`, `.rm`, `.rp` or `.rz`, with `Suffix` after it.
+std::optional<Rounding> takeRounding(StepEmitter &E, llvm::StringRef Suffix = "");
+
+/// One element of a floating-point source as a float or a double; a 16-bit one is widened.
+llvm::Value *readFloat(StepEmitter &E, size_t Index, ptx::Type Type, unsigned Element, bool Flush);
+
+/// Rounds a float or a double to a narrower type. A 16-bit result is an integer, with the GPU's NaN.
+llvm::Value *narrow(StepEmitter &E, llvm::Value *Wide, ptx::Type To, Rounding Mode);
+
+/// Moves a nearest result one step where the mode wants the other neighbour.
+llvm::Value *redirect(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove, llvm::Value *IsBelow, Rounding Mode);
+
+/// Turns subnormals into zeros of their sign. It takes a float, a double or the bits of an f16.
+llvm::Value *flush(StepEmitter &E, llvm::Value *Number);
+
+/// Clamps to [0, 1], with NaN going to 0.
+llvm::Value *saturate(StepEmitter &E, llvm::Value *Number);
+/// Clamps to zero from below, and keeps NaN.
+llvm::Value *rectify(StepEmitter &E, llvm::Value *Number);
+
+llvm::Value *bitsOf(StepEmitter &E, llvm::Value *Number);
+llvm::Value *packHalves(StepEmitter &E, llvm::Value *Low, llvm::Value *High);
+
+} // namespace curepl::cpu

@@ -1,0 +1,88 @@
+// A kernel as one graph of blocks, with its calls flattened away and its names made into numbers.
+#pragma once
+
+#include "cpu/ptx/Syntax.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace curepl::cpu {
+
+inline constexpr unsigned NoRegister = ~0U;
+/// Stands for a block: the lanes that go there are done.
+inline constexpr unsigned ExitBlock = ~0U;
+
+/// A register plus a constant, or a constant alone.
+struct Source {
+  unsigned Register = NoRegister;
+  int64_t Value = 0;
+  ptx::Operand::Form Literal = ptx::Operand::Integer;
+  bool Negated = false;
+  bool IsAddress = false;
+
+  bool isConstant() const { return Register == NoRegister; }
+};
+
+/// Besides PTX's opcodes there are `special`, which reads the special register that its modifier
+/// names, and `extern`, which calls the driver's function that its modifier names.
+struct Step : ptx::Operation {
+  llvm::SmallVector<unsigned, 1> Results;
+  llvm::SmallVector<Source, 3> Sources;
+  /// Only a step with no side effect has one; where it is false, the results keep their values.
+  std::optional<Source> Guard;
+};
+
+struct Block {
+  enum class Ending : uint8_t {
+    Jump,
+    /// To the first successor where Last's source is true.
+    Branch,
+    /// To the successor that Last's source indexes.
+    Switch,
+    /// Last is a block barrier.
+    Barrier,
+    /// Waits for the lanes in Last's first source. Its second source, if any, is a value that they
+    /// exchange; its results are the lanes that took part and that value.
+    WarpSync,
+    /// Ends an iteration of a loop that may be waiting for another thread.
+    Poll,
+  };
+
+  std::vector<Step> Steps;
+  Ending End = Ending::Jump;
+  Step Last;
+  llvm::SmallVector<unsigned, 2> Successors;
+
+  /// Its lanes may stop here, and go on from the successor later.
+  bool mayPark() const { return End >= Ending::Barrier; }
+};
+
+struct Program {
+  /// The first is the entry.
+  std::vector<Block> Blocks;
+  std::vector<unsigned> RegisterBits;
+  uint64_t StaticSharedSize = 0;
+  /// Where dynamic shared memory starts.
+  uint64_t DynamicSharedOffset = 0;
+  /// For each thread.
+  uint64_t LocalSize = 0;
+  /// It can tell which threads share a warp.
+  bool SeesWarps = false;
+
+  unsigned addRegister(unsigned Bits) {
+    RegisterBits.push_back(Bits);
+    return RegisterBits.size() - 1;
+  }
+};
+
+/// A step that the flattening or the ordering makes up.
+Step makeStep(llvm::StringRef Opcode, ptx::Type Type, llvm::ArrayRef<unsigned> Results,
+              llvm::ArrayRef<Source> Sources, llvm::ArrayRef<llvm::StringRef> Modifiers = {});
+
+/// Its results depend on its sources alone, in the same lane, and it does nothing else.
+bool isPure(const ptx::Operation &Each);
+
+void forEachUse(const Step &Each, llvm::function_ref<void(unsigned Register)> Visit);
+
+/// The state space that a memory operation names.
+ptx::Space spaceOf(const ptx::Operation &Each);
+
+} // namespace curepl::cpu

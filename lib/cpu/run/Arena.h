@@ -1,0 +1,71 @@
+// All the memory that kernels can reach; see AddressWindow.
+#pragma once
+
+#include "cpu/run/Abi.h"
+#include "llvm/Support/Error.h"
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace curepl::cpu {
+
+class Arena {
+public:
+  enum class Use : uint8_t {
+    /// The host cannot touch these two, as with a GPU.
+    Device,
+    Symbol,
+    Managed,
+    Pinned,
+    /// For malloc in a kernel.
+    Heap,
+    /// The device's own: parameters, stacks and the like.
+    Internal,
+  };
+  struct Allocation {
+    char *Start;
+    uint64_t Size;
+    Use Kind;
+  };
+
+  static llvm::Expected<std::unique_ptr<Arena>> create();
+
+  /// Null if there is not enough memory.
+  char *allocate(uint64_t Size, Use Kind);
+  void release(const void *Start);
+  /// Releases all that user code allocated.
+  void reset();
+  /// Memory that releases itself.
+  std::shared_ptr<char> allocateInternal(uint64_t Size);
+  /// Shared memory for one block at a time, with nothing else within reach of an offset. Never freed.
+  char *allocateShared();
+
+  std::optional<Allocation> find(const void *Address) const;
+  uint64_t used() const;
+  /// Whether a 32-bit index can wrap between two bytes of that much memory.
+  static bool isHuge(uint64_t Size) { return Size >= (uint64_t{1} << 32) - (1 << 24); }
+  bool hasHugeAllocation() const { return HasHuge; }
+
+  AddressWindow Window;
+  uint64_t Capacity = 0;
+
+private:
+  void addGap(uint64_t Offset, uint64_t Size);
+  void removeGap(std::map<uint64_t, uint64_t>::iterator Gap);
+  char *bytesAt(uint64_t Offset) const { return reinterpret_cast<char *>(Window.Start + Window.HalfSize + Offset); }
+  uint64_t offsetOf(const void *Address) const { return reinterpret_cast<uint64_t>(Address) & (Window.HalfSize - 1); }
+
+  mutable std::mutex Lock;
+  /// All by offset in a half.
+  std::map<uint64_t, Allocation> Allocations;
+  std::map<uint64_t, uint64_t> Gaps;
+  std::set<std::pair<uint64_t, uint64_t>> GapsBySize;
+  /// Nothing above this is mapped, so a pointer that runs far off faults.
+  uint64_t MappedEnd = 0;
+  uint64_t SharedStart = 0;
+  uint64_t Used = 0;
+  std::atomic<bool> HasHuge = false;
+};
+
+} // namespace curepl::cpu

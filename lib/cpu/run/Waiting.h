@@ -1,0 +1,23 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <immintrin.h>
+
+namespace curepl::cpu {
+
+/// Waits until the counter satisfies `IsDone`; whoever changes it must notify. It spins briefly first,
+/// as waking a thread takes longer than a small kernel.
+template <class Predicate> void waitUntil(const std::atomic<uint32_t> &Counter, Predicate IsDone) {
+  if (IsDone(Counter.load()))
+    return;
+  const auto SpinEnd = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
+  for (uint32_t Seen = Counter; !IsDone(Seen); Seen = Counter) {
+    if (std::chrono::steady_clock::now() < SpinEnd)
+      _mm_pause();
+    else
+      Counter.wait(Seen);
+  }
+}
+
+} // namespace curepl::cpu
