@@ -31,13 +31,15 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
                   {"cudaPeekAtLastError", reinterpret_cast<void *>(&readLastError<false>)}};
   for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
     All[Name] = Runtime(Name);
-  for (const auto Group : {deviceEntryPoints, allocationEntryPoints, copyEntryPoints, streamEntryPoints,
-                           kernelEntryPoints, graphEntryPoints})
+  for (const auto Group : {deviceEntryPoints, allocationEntryPoints, copyEntryPoints,
+                           streamEntryPoints, kernelEntryPoints, graphEntryPoints})
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;
 
   // A per-thread default stream is served by the common one, which only adds waiting.
-  return [All = std::move(All)](StringRef Name) { return All.lookup(Name.split("_pts").first.split("_ptd").first); };
+  return [All = std::move(All)](StringRef Name) {
+    return All.lookup(Name.split("_pts").first.split("_ptd").first);
+  };
 }
 
 } // namespace curepl::cpu

@@ -74,8 +74,14 @@ private:
   [[noreturn]] static void exitProcess(int Status) {
     while (const auto Handler = Current->Handlers.takeNewest(0))
       Handler->Function(Handler->Argument);
-    if (Current->Cuda)
+    if (Current->Cuda) {
       Current->Cuda->Api->finishStarting();
+      // A program checks its own launches, but cannot find out this.
+      if (const std::string Cause = Current->Cuda->Launches.takeUnbuilt(); !Cause.empty())
+        std::fprintf(stderr, "error: %s\n", Cause.c_str());
+      if (Current->WaitsForDevice && Current->Cuda->Launches.shouldWait())
+        Current->Cuda->Launches.wait();
+    }
     std::exit(Status);
   }
 
@@ -167,8 +173,10 @@ private:
     Expected<Addresses> Linked = Linker.link(Input.Number, Input.Host, Provided);
     if (!Linked) {
       const std::string Cause = toString(Linked.takeError());
-      const bool NeedsGpu = Cuda && Cuda->Api->isCpu() && Regex("'cu(da|blas|fft|rand|sparse|solver)?[A-Z]").match(Cause);
-      return failure("link: " + Cause + (NeedsGpu ? "; the CPU device does not implement that" : ""));
+      const bool NeedsGpu = Cuda && Cuda->Api->isCpu() &&
+                            Regex("'cu(da|blas|fft|rand|sparse|solver)?[A-Z]").match(Cause);
+      return failure("link: " + Cause +
+                     (NeedsGpu ? "; the CPU device does not implement that" : ""));
     }
     if (Cuda)
       if (Error Failed =
@@ -177,8 +185,8 @@ private:
     return Linked;
   }
 
-  void waitForDevice(const RunInput &Input) {
-    if (!Cuda || !Input.WaitForDevice || !Cuda->Launches.shouldWait())
+  void waitForDevice() {
+    if (!Cuda || !WaitsForDevice || !Cuda->Launches.shouldWait())
       return;
     flushOutput();
     Session.send(ExecutorReply(Progress::WaitingForDevice));
@@ -187,6 +195,7 @@ private:
 
   RunReport run(RunInput &Input) {
     Running = Input.Number;
+    WaitsForDevice = Input.WaitForDevice;
     Expected<Addresses> Linked = load(Input);
     if (!Linked)
       return {Outcome::Failed, toString(Linked.takeError())};
@@ -196,7 +205,7 @@ private:
     const std::optional<Fault> Happened = Guard.run([&] {
       for (const std::string &Name : Input.Host.Entries)
         reinterpret_cast<void (*)()>(Linked->lookup(Name))();
-      waitForDevice(Input);
+      waitForDevice();
     });
     // A copy that user code forked must not answer the session too.
     if (getpid() != Process) {
@@ -204,10 +213,15 @@ private:
       _exit(Happened ? 1 : 0);
     }
     if (Happened && Happened->Signal != interruptSignal())
-      Guard.run([&] { waitForDevice(Input); });
-    const RunReport Launches = Cuda ? Cuda->Launches.takeReport() : RunReport();
-    return !Happened || Launches.Result > Outcome::Failed ? Launches
-                                                          : report(*Happened, Outcome::Failed);
+      Guard.run([&] { waitForDevice(); });
+    RunReport Launches = Cuda ? Cuda->Launches.takeReport() : RunReport();
+    if (!Happened || Launches.Result > Outcome::Failed)
+      return Launches;
+    // The failed launch may well be why the input failed.
+    RunReport Both = report(*Happened, Outcome::Failed);
+    if (!Launches.Message.empty())
+      Both.Message = Launches.Message + "; then: " + Both.Message;
+    return Both;
   }
 
   RunReport unload(unsigned First) {
@@ -278,6 +292,7 @@ private:
   ExitHandlers Handlers;
   std::unique_ptr<Device> Cuda;
   bool DeviceUsed = false;
+  bool WaitsForDevice = true;
   unsigned Running = 0;
 };
 

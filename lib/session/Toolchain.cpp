@@ -116,13 +116,14 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   // The IR is always made for optimising; the back ends decide what to optimise.
   Add({"clang++", "--no-default-config", "-resource-dir", Resources + "/clang", "-std=gnu++20",
        "-O2", "-fPIC", "-ferror-limit=1000", "-fno-diagnostics-show-line-numbers",
-       "-Werror=return-type", "-Wno-main", "-ffile-compilation-dir=.", "-Xclang", "-mno-constructor-aliases"});
+       "-Werror=return-type", "-Wno-main", "-ffile-compilation-dir=.", "-Xclang",
+       "-mno-constructor-aliases"});
   // DWARF 5 would hash every header again for each input.
   if (!ForDevice)
     // A null pointer must fault and an endless loop must loop, for the session to recover from
     // them.
     Add({"-fno-delete-null-pointer-checks", "-fno-finite-loops", "-gline-tables-only",
- "-gdwarf-4"});
+         "-gdwarf-4"});
 
   if (Chosen.Source == Language::Cxx) {
     Add({"-x", "c++"});

@@ -38,6 +38,14 @@ struct ErrorCollector : DiagnosticHandler {
     return true;
   }
 
+  struct Scope {
+    Scope(LLVMContext &Context, std::string &Text) : Context(Context) {
+      Context.setDiagnosticHandler(std::make_unique<ErrorCollector>(Text));
+    }
+    ~Scope() { Context.setDiagnosticHandler(std::make_unique<DiagnosticHandler>()); }
+    LLVMContext &Context;
+  };
+
   raw_string_ostream Out;
 };
 
@@ -74,6 +82,9 @@ void Target::optimise(Module &Module, StringRef Pipeline) const {
   ModulePassManager Passes;
   const std::string Standard = "default<O" + std::to_string(OptLevel) + ">";
   cantFail(Builder.parsePassPipeline(Passes, Pipeline.empty() ? Standard : Pipeline));
+  // Its warnings are about hints that it could not follow, which is normal in CUDA's libraries.
+  std::string Ignored;
+  const ErrorCollector::Scope Collecting(Module.getContext(), Ignored);
   Passes.run(Module, Modules);
 }
 
@@ -88,10 +99,9 @@ Expected<std::string> Target::emit(Module &Module) {
   }
 
   std::string Problem;
-  Module.getContext().setDiagnosticHandler(std::make_unique<ErrorCollector>(Problem));
+  const ErrorCollector::Scope Collecting(Module.getContext(), Problem);
   Output.clear();
   CodePasses->run(Module);
-  Module.getContext().setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (IsPtx)
     CodePasses.reset();
   if (!Problem.empty())

@@ -54,8 +54,10 @@ void DeviceBackend::admit(Module &Input) {
              Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
       Supplied.insert(Variable.getName());
     // threadIdx and its like are empty objects that Clang declares and never defines.
-    else if (Variable.hasExternalWeakLinkage() && Variable.isConstant())
+    else if (Variable.hasExternalWeakLinkage()) {
       Variable.setInitializer(Constant::getNullValue(Variable.getValueType()));
+      Variable.setConstant(true);
+    }
   }
   Pointers.lower(Input);
 }

@@ -66,7 +66,8 @@ std::string takeOrdinaryMacros(CompilerInvocation &Invocation) {
     if (Name.starts_with("_") || Name.starts_with("CUDA") || Name == "NDEBUG")
       return false;
     const StringRef Body = Name.size() == Macro.first.size() ? "1" : Value;
-    Directives += (Macro.second ? "#undef " + Name + "\n" : "#define " + Name + " " + Body + "\n").str();
+    Directives +=
+        (Macro.second ? "#undef " + Name + "\n" : "#define " + Name + " " + Body + "\n").str();
     return true;
   });
   return Directives;
@@ -74,7 +75,8 @@ std::string takeOrdinaryMacros(CompilerInvocation &Invocation) {
 
 std::string precompiledPreludePath(const StartCompiler &Config,
                                    const CompilerInvocation &Invocation) {
-  std::string Key = getClangFullVersion() + Config.Prelude + llvm::join(Invocation.getCC1CommandLine(), "\n");
+  std::string Key =
+      getClangFullVersion() + Config.Prelude + llvm::join(Invocation.getCC1CommandLine(), "\n");
   // A relative search folder depends on where we are.
   for (const HeaderSearchOptions::Entry &Entry : Invocation.getHeaderSearchOpts().UserEntries) {
     llvm::SmallString<128> Folder(Entry.Path);

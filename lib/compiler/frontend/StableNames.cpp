@@ -42,7 +42,8 @@ void numberLambdasInNamespaces(ArrayRef<Decl *> Roots, unsigned &Count) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(Each))
       numberLambdasInNamespaces(llvm::to_vector(cast<DeclContext>(Each)->decls()), Count);
     auto *Closure = dyn_cast<CXXRecordDecl>(Each);
-    if (!Closure || !Closure->isLambda() || Closure->getLambdaManglingNumber() == 0 || Closure->getLambdaContextDecl())
+    if (!Closure || !Closure->isLambda() || Closure->getLambdaManglingNumber() == 0 ||
+        Closure->getLambdaContextDecl())
       continue;
     CXXRecordDecl::LambdaNumbering Numbering = Closure->getLambdaNumbering();
     Numbering.ManglingNumber = ++Count;

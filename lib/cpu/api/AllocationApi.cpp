@@ -20,8 +20,12 @@ cudaError_t allocate(void **Into, size_t Size, Use Kind) {
 
 cudaError_t allocateDevice(void **Into, size_t Size) { return allocate(Into, Size, Use::Device); }
 cudaError_t allocatePinned(void **Into, size_t Size) { return allocate(Into, Size, Use::Pinned); }
-cudaError_t allocateMapped(void **Into, size_t Size, unsigned) { return allocatePinned(Into, Size); }
-cudaError_t allocateManaged(void **Into, size_t Size, unsigned) { return allocate(Into, Size, Use::Managed); }
+cudaError_t allocateMapped(void **Into, size_t Size, unsigned) {
+  return allocatePinned(Into, Size);
+}
+cudaError_t allocateManaged(void **Into, size_t Size, unsigned) {
+  return allocate(Into, Size, Use::Managed);
+}
 
 cudaError_t allocatePitched(void **Into, size_t *Pitch, size_t Width, size_t Height) {
   if (const cudaError_t Status = give(Pitch, alignTo(Width, PitchAlignment)))
@@ -32,7 +36,8 @@ cudaError_t allocatePitched(void **Into, size_t *Pitch, size_t Width, size_t Hei
 cudaError_t allocateVolume(cudaPitchedPtr *Into, cudaExtent Size) {
   if (const cudaError_t Status = give(Into, {nullptr, 0, Size.width, Size.height}))
     return Status;
-  return allocatePitched(&Into->ptr, &Into->pitch, Size.width, SaturatingMultiply(Size.height, Size.depth));
+  return allocatePitched(&Into->ptr, &Into->pitch, Size.width,
+                         SaturatingMultiply(Size.height, Size.depth));
 }
 
 bool startsAllocation(const void *Start, std::initializer_list<Use> Kinds) {
@@ -72,7 +77,9 @@ cudaError_t releaseInOrder(void *Start, cudaStream_t Handle) {
 }
 
 /// All memory comes from one pool, which keeps what it likes.
-cudaError_t getPool(cudaMemPool_t *Into, int) { return give(Into, reinterpret_cast<cudaMemPool_t>(device().Memory.get())); }
+cudaError_t getPool(cudaMemPool_t *Into, int) {
+  return give(Into, reinterpret_cast<cudaMemPool_t>(device().Memory.get()));
+}
 
 cudaError_t registerHost(void *Start, size_t Size, unsigned) {
   if (!Start || Size == 0)
@@ -86,7 +93,8 @@ cudaError_t registerHost(void *Start, size_t Size, unsigned) {
 
 cudaError_t unregisterHost(void *Start) {
   const std::scoped_lock Guard(device().Lock);
-  return device().Registered.erase(static_cast<char *>(Start)) ? cudaSuccess : cudaErrorHostMemoryNotRegistered;
+  return device().Registered.erase(static_cast<char *>(Start)) ? cudaSuccess
+                                                               : cudaErrorHostMemoryNotRegistered;
 }
 
 cudaError_t getDevicePointer(void **Into, void *OnHost, unsigned) {
@@ -95,10 +103,12 @@ cudaError_t getDevicePointer(void **Into, void *OnHost, unsigned) {
 
 cudaError_t describePointer(cudaPointerAttributes *Into, const void *Address) {
   if (!device().owns(Address, 1))
-    return give(Into, {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, const_cast<void *>(Address)});
+    return give(Into, {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr,
+                       const_cast<void *>(Address)});
   const std::optional<Arena::Allocation> Found = device().Memory->find(Address);
   const cudaMemoryType Type = !Found || Found->Kind == Use::Pinned ? cudaMemoryTypeHost
-                              : Found->Kind == Use::Managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
+                              : Found->Kind == Use::Managed        ? cudaMemoryTypeManaged
+                                                                   : cudaMemoryTypeDevice;
   void *Same = const_cast<void *>(Address);
   return give(Into, {Type, 0, Same, Type == cudaMemoryTypeDevice ? nullptr : Same});
 }

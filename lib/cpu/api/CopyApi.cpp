@@ -13,12 +13,15 @@ struct Region {
   Region(const cudaPitchedPtr &Given, cudaPos At, cudaExtent Size)
       : Pitch(Given.pitch), SlicePitch(Given.pitch * Given.ysize),
         Start(static_cast<char *>(Given.ptr) + At.x + At.y * Pitch + At.z * SlicePitch),
-        Span((Size.depth - 1) * SlicePitch + (Size.height - 1) * Pitch + Size.width), IsOwned(device().owns(Start, Span)) {}
+        Span((Size.depth - 1) * SlicePitch + (Size.height - 1) * Pitch + Size.width),
+        IsOwned(device().owns(Start, Span)) {}
 
   bool isValid(bool MustBeOnDevice) const {
     return Start && (IsOwned || (!MustBeOnDevice && !device().Memory->Window.holds(Start)));
   }
-  char *row(size_t Y, size_t Z) const { return device().Memory->Window.forHost(Start) + Y * Pitch + Z * SlicePitch; }
+  char *row(size_t Y, size_t Z) const {
+    return device().Memory->Window.forHost(Start) + Y * Pitch + Z * SlicePitch;
+  }
 
   size_t Pitch;
   size_t SlicePitch;
@@ -36,11 +39,13 @@ cudaError_t copyVolumeAsync(const cudaMemcpy3DParms *Given, cudaStream_t Handle)
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   const Region From(Given->srcPtr, Given->srcPos, Given->extent);
   const Region To(Given->dstPtr, Given->dstPos, Given->extent);
-  if (!Queue || Queue->Capturing.isActive() || isEmpty(Given->extent) || (From.IsOwned && To.IsOwned))
+  if (!Queue || Queue->Capturing.isActive() || isEmpty(Given->extent) ||
+      (From.IsOwned && To.IsOwned))
     return device().submit(Handle, cudaGraphNodeTypeMemcpy, std::move(Planned));
 
   // The caller may reuse pageable memory at once, so it is read or written before this returns.
-  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue); Pending.empty() || !To.IsOwned) {
+  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue);
+      Pending.empty() || !To.IsOwned) {
     const cudaError_t Status = device().finish(Pending);
     return Status ? Status : Planned();
   }
@@ -67,14 +72,19 @@ template <class... Queue> cudaError_t start(const cudaMemcpy3DParms &Given, Queu
     return copyVolumeAsync(&Given, Handle...);
 }
 
-template <class... Queue> cudaError_t copyLine(void *To, const void *From, size_t Count, cudaMemcpyKind Kind, Queue... Handle) {
+template <class... Queue>
+cudaError_t copyLine(void *To, const void *From, size_t Count, cudaMemcpyKind Kind,
+                     Queue... Handle) {
   return start(linearCopy(To, From, Count, Kind), Handle...);
 }
 
 template <class... Queue>
-cudaError_t copyPlane(void *To, size_t ToPitch, const void *From, size_t FromPitch, size_t Width, size_t Height,
-                      cudaMemcpyKind Kind, Queue... Handle) {
-  return start({.srcPtr = {const_cast<void *>(From), FromPitch}, .dstPtr = {To, ToPitch}, .extent = {Width, Height, 1}, .kind = Kind},
+cudaError_t copyPlane(void *To, size_t ToPitch, const void *From, size_t FromPitch, size_t Width,
+                      size_t Height, cudaMemcpyKind Kind, Queue... Handle) {
+  return start({.srcPtr = {const_cast<void *>(From), FromPitch},
+                .dstPtr = {To, ToPitch},
+                .extent = {Width, Height, 1},
+                .kind = Kind},
                Handle...);
 }
 
@@ -92,14 +102,16 @@ cudaError_t checkSymbol(const Device::Symbol &Found, size_t Count, size_t Offset
 }
 
 template <class... Queue>
-cudaError_t copyToSymbol(const void *Key, const void *From, size_t Count, size_t Offset, cudaMemcpyKind Kind, Queue... Handle) {
+cudaError_t copyToSymbol(const void *Key, const void *From, size_t Count, size_t Offset,
+                         cudaMemcpyKind Kind, Queue... Handle) {
   const Device::Symbol Found = findSymbol(Key);
   const cudaError_t Status = checkSymbol(Found, Count, Offset);
   return Status ? Status : copyLine(Found.Address + Offset, From, Count, Kind, Handle...);
 }
 
 template <class... Queue>
-cudaError_t copyFromSymbol(void *To, const void *Key, size_t Count, size_t Offset, cudaMemcpyKind Kind, Queue... Handle) {
+cudaError_t copyFromSymbol(void *To, const void *Key, size_t Count, size_t Offset,
+                           cudaMemcpyKind Kind, Queue... Handle) {
   const Device::Symbol Found = findSymbol(Key);
   const cudaError_t Status = checkSymbol(Found, Count, Offset);
   return Status ? Status : copyLine(To, Found.Address + Offset, Count, Kind, Handle...);
@@ -115,32 +127,41 @@ cudaError_t getSymbolSize(size_t *Into, const void *Key) {
   return Found.Address ? give(Into, Found.Size) : cudaErrorInvalidSymbol;
 }
 
-template <class... Queue> cudaError_t fillPlane(void *To, size_t Pitch, int Byte, size_t Width, size_t Height, Queue... Handle) {
+template <class... Queue>
+cudaError_t fillPlane(void *To, size_t Pitch, int Byte, size_t Width, size_t Height,
+                      Queue... Handle) {
   Work Planned;
-  if (const cudaError_t Status = planFill({To, Pitch, static_cast<unsigned>(Byte), 1, Width, Height}, Planned))
+  if (const cudaError_t Status =
+          planFill({To, Pitch, static_cast<unsigned>(Byte), 1, Width, Height}, Planned))
     return Status;
   if constexpr (sizeof...(Handle) != 0)
     return device().submit(Handle..., cudaGraphNodeTypeMemset, std::move(Planned));
   // Without a stream, only a fill of memory that the host cannot see may still be running.
   const cudaError_t Status = device().submit(nullptr, cudaGraphNodeTypeMemset, std::move(Planned));
-  return Status || device().Memory->Window.forHost(To) != To ? Status : device().finishStream(nullptr);
+  return Status || device().Memory->Window.forHost(To) != To ? Status
+                                                             : device().finishStream(nullptr);
 }
 
 template <class... Queue> cudaError_t fillLine(void *To, int Byte, size_t Count, Queue... Handle) {
   return fillPlane(To, Count, Byte, Count, 1, Handle...);
 }
 
-template <class... Queue> cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Handle) {
+template <class... Queue>
+cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Handle) {
   cudaError_t Status = cudaSuccess;
   for (size_t Z = 0; Z < Size.depth && !Status; ++Z)
-    Status = fillPlane(static_cast<char *>(To.ptr) + Z * To.pitch * To.ysize, To.pitch, Byte, Size.width, Size.height, Handle...);
+    Status = fillPlane(static_cast<char *>(To.ptr) + Z * To.pitch * To.ysize, To.pitch, Byte,
+                       Size.width, Size.height, Handle...);
   return Status;
 }
 
 } // namespace
 
 cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcpyKind Kind) {
-  return {.srcPtr = {const_cast<void *>(From), Count}, .dstPtr = {To, Count}, .extent = {Count, 1, 1}, .kind = Kind};
+  return {.srcPtr = {const_cast<void *>(From), Count},
+          .dstPtr = {To, Count},
+          .extent = {Count, 1, 1},
+          .kind = Kind};
 }
 
 cudaError_t planCopy(const cudaMemcpy3DParms &Given, Work &Planned) {
@@ -168,7 +189,8 @@ cudaError_t planCopy(const cudaMemcpy3DParms &Given, Work &Planned) {
 cudaError_t planFill(const cudaMemsetParams &Given, Work &Planned) {
   const cudaExtent Size{Given.width * Given.elementSize, Given.height, 1};
   const Region To({Given.dst, Given.pitch}, {}, Size);
-  if (!isEmpty(Size) && (!To.isValid(true) || Given.elementSize > sizeof Given.value || (Size.height > 1 && Size.width > To.Pitch)))
+  if (!isEmpty(Size) && (!To.isValid(true) || Given.elementSize > sizeof Given.value ||
+                         (Size.height > 1 && Size.width > To.Pitch)))
     return cudaErrorInvalidValue;
   Planned = [=] {
     for (size_t Y = 0; Y < Size.height; ++Y) {

@@ -3,7 +3,8 @@
 namespace curepl::cpu {
 
 Device::Device(std::unique_ptr<Arena> Created)
-    : Memory(std::move(Created)), DefaultStream(std::make_shared<Stream>(Fault, cudaStreamDefault)) {}
+    : Memory(std::move(Created)),
+      DefaultStream(std::make_shared<Stream>(Fault, cudaStreamDefault)) {}
 
 std::shared_ptr<Stream> Device::stream(cudaStream_t Handle) {
   if (!Handle || Handle == cudaStreamLegacy)
@@ -30,7 +31,8 @@ std::vector<Ticket> Device::pendingBefore(Stream &Queue) {
   return Points;
 }
 
-cudaError_t Device::submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action, std::vector<Ticket> After) {
+cudaError_t Device::submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action,
+                           std::vector<Ticket> After) {
   const std::shared_ptr<Stream> Queue = stream(Handle);
   if (!Queue)
     return cudaErrorInvalidResourceHandle;
@@ -78,7 +80,8 @@ cudaError_t Device::finishAll() {
 bool Device::owns(const void *Start, size_t Size) {
   const char *Begin = static_cast<const char *>(Start);
   if (const std::optional<Arena::Allocation> Found = Memory->find(Start))
-    return Size <= Found->Size - (Memory->Window.forHost(Begin) - Memory->Window.forHost(Found->Start));
+    return Size <=
+           Found->Size - (Memory->Window.forHost(Begin) - Memory->Window.forHost(Found->Start));
   const std::scoped_lock Guard(Lock);
   auto Range = Registered.upper_bound(Begin);
   return Range != Registered.begin() && (--Range, Begin + Size <= Range->first + Range->second);

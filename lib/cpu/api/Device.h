@@ -47,7 +47,8 @@ public:
   std::shared_ptr<Stream> stream(cudaStream_t Handle);
 
   /// Queues the work, or adds it to the graph that the stream is recording.
-  cudaError_t submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action, std::vector<Ticket> After = {});
+  cudaError_t submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action,
+                     std::vector<Ticket> After = {});
 
   /// The points that new work in the stream would wait for.
   std::vector<Ticket> pendingBefore(Stream &Queue);

@@ -32,15 +32,18 @@ cudaDeviceProp describe() {
   Own.textureAlignment = 512;
   Own.texturePitchAlignment = 32;
   Own.memoryBusWidth = 64;
-  Own.canMapHostMemory = Own.concurrentKernels = Own.asyncEngineCount = Own.unifiedAddressing = Own.managedMemory =
-      Own.concurrentManagedAccess = Own.hostNativeAtomicSupported = Own.canUseHostPointerForRegisteredMem =
-          Own.hostRegisterSupported = Own.cooperativeLaunch = Own.memoryPoolsSupported = 1;
+  Own.canMapHostMemory = Own.concurrentKernels = Own.asyncEngineCount = Own.unifiedAddressing =
+      Own.managedMemory = Own.concurrentManagedAccess = Own.hostNativeAtomicSupported =
+          Own.canUseHostPointerForRegisteredMem = Own.hostRegisterSupported =
+              Own.cooperativeLaunch = Own.memoryPoolsSupported = 1;
   return Own;
 }
 
 cudaError_t checkDevice(int Number) { return Number == 0 ? cudaSuccess : cudaErrorInvalidDevice; }
 
-cudaError_t getProperties(cudaDeviceProp *Into, int Number) { return Number == 0 ? give(Into, properties()) : cudaErrorInvalidDevice; }
+cudaError_t getProperties(cudaDeviceProp *Into, int Number) {
+  return Number == 0 ? give(Into, properties()) : cudaErrorInvalidDevice;
+}
 
 cudaError_t getAttribute(int *Into, cudaDeviceAttr Attribute, int Number) {
   const cudaDeviceProp &Own = properties();

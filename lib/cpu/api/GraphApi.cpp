@@ -27,7 +27,8 @@ std::optional<Schedule> scheduleOf(cudaGraph_t Handle) {
   SetVector<const GraphNode *> Placed;
   for (size_t Before = ~size_t{0}; std::exchange(Before, Placed.size()) != Placed.size();)
     for (const GraphNode &Each : Source->Nodes)
-      if (all_of(Each.Dependencies, [&](const GraphNode *Earlier) { return Placed.contains(Earlier); }))
+      if (all_of(Each.Dependencies,
+                 [&](const GraphNode *Earlier) { return Placed.contains(Earlier); }))
         Placed.insert(&Each);
   Schedule Result;
   for (const GraphNode *Each : Placed)
@@ -44,7 +45,9 @@ Work runAll(Schedule Nodes) {
   };
 }
 
-cudaError_t plan(const cudaKernelNodeParams &Given, Work &Planned) { return planLaunch(Given, false, Planned); }
+cudaError_t plan(const cudaKernelNodeParams &Given, Work &Planned) {
+  return planLaunch(Given, false, Planned);
+}
 cudaError_t plan(const cudaMemcpy3DParms &Given, Work &Planned) { return planCopy(Given, Planned); }
 cudaError_t plan(const cudaMemsetParams &Given, Work &Planned) { return planFill(Given, Planned); }
 cudaError_t plan(const cudaHostNodeParams &Given, Work &Planned) {
@@ -53,32 +56,39 @@ cudaError_t plan(const cudaHostNodeParams &Given, Work &Planned) {
 cudaError_t plan(const Schedule &Given, Work &Planned) { return give(&Planned, runAll(Given)); }
 
 template <cudaGraphNodeType Type, class Parameters>
-cudaError_t addNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count, const Parameters *Given) {
+cudaError_t addNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count,
+                    const Parameters *Given) {
   const std::shared_ptr<Graph> Owner = device().Graphs.find(Handle);
   Work Planned;
-  if (const cudaError_t Status = Owner && Given && Into ? plan(*Given, Planned) : cudaErrorInvalidValue)
+  if (const cudaError_t Status =
+          Owner && Given && Into ? plan(*Given, Planned) : cudaErrorInvalidValue)
     return Status;
   const auto Earlier = map_range(ArrayRef(After, Count), nodeOf);
-  return give(Into, reinterpret_cast<cudaGraphNode_t>(Owner->add(Type, std::move(Planned), {Earlier.begin(), Earlier.end()})));
+  return give(Into, reinterpret_cast<cudaGraphNode_t>(
+                        Owner->add(Type, std::move(Planned), {Earlier.begin(), Earlier.end()})));
 }
 
-cudaError_t addEmptyNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count) {
+cudaError_t addEmptyNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After,
+                         size_t Count) {
   const Schedule Nothing;
   return addNode<cudaGraphNodeTypeEmpty>(Into, Handle, After, Count, &Nothing);
 }
 
-cudaError_t addChild(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count, cudaGraph_t Child) {
+cudaError_t addChild(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count,
+                     cudaGraph_t Child) {
   const std::optional<Schedule> Nodes = scheduleOf(Child);
   return addNode<cudaGraphNodeTypeGraph>(Into, Handle, After, Count, Nodes ? &*Nodes : nullptr);
 }
 
-cudaError_t addLinearCopy(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count, void *To,
-                          const void *From, size_t Size, cudaMemcpyKind Kind) {
+cudaError_t addLinearCopy(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After,
+                          size_t Count, void *To, const void *From, size_t Size,
+                          cudaMemcpyKind Kind) {
   const cudaMemcpy3DParms Copy = linearCopy(To, From, Size, Kind);
   return addNode<cudaGraphNodeTypeMemcpy>(Into, Handle, After, Count, &Copy);
 }
 
-cudaError_t addEdges(cudaGraph_t, Dependencies From, Dependencies To, const cudaGraphEdgeData *, size_t Count) {
+cudaError_t addEdges(cudaGraph_t, Dependencies From, Dependencies To, const cudaGraphEdgeData *,
+                     size_t Count) {
   for (size_t Index = 0; Index < Count; ++Index)
     nodeOf(To[Index])->Dependencies.push_back(nodeOf(From[Index]));
   return cudaSuccess;
@@ -88,7 +98,9 @@ template <class Parameters> cudaError_t changeNode(cudaGraphNode_t Node, const P
   return Node && Given ? plan(*Given, nodeOf(Node)->Action) : cudaErrorInvalidValue;
 }
 
-template <class Parameters> cudaError_t changeExecutable(cudaGraphExec_t Handle, cudaGraphNode_t Node, const Parameters *Given) {
+template <class Parameters>
+cudaError_t changeExecutable(cudaGraphExec_t Handle, cudaGraphNode_t Node,
+                             const Parameters *Given) {
   if (const std::shared_ptr<Schedule> Nodes = executables().find(Handle); Nodes && Given)
     for (auto &[Source, Action] : *Nodes)
       if (Source == nodeOf(Node))
@@ -96,8 +108,12 @@ template <class Parameters> cudaError_t changeExecutable(cudaGraphExec_t Handle,
   return cudaErrorInvalidValue;
 }
 
-cudaError_t create(cudaGraph_t *Into, unsigned) { return give(Into, device().Graphs.add(std::make_shared<Graph>())); }
-cudaError_t destroy(cudaGraph_t Handle) { return device().Graphs.remove(Handle) ? cudaSuccess : cudaErrorInvalidValue; }
+cudaError_t create(cudaGraph_t *Into, unsigned) {
+  return give(Into, device().Graphs.add(std::make_shared<Graph>()));
+}
+cudaError_t destroy(cudaGraph_t Handle) {
+  return device().Graphs.remove(Handle) ? cudaSuccess : cudaErrorInvalidValue;
+}
 
 cudaError_t clone(cudaGraph_t *Into, cudaGraph_t Handle) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
@@ -118,18 +134,24 @@ cudaError_t getNodes(cudaGraph_t Handle, cudaGraphNode_t *Into, size_t *Count) {
   if (!Source || !Count)
     return cudaErrorInvalidValue;
   for (size_t Index = 0; Into && Index < *Count; ++Index)
-    Into[Index] = Index < Source->Nodes.size() ? reinterpret_cast<cudaGraphNode_t>(&Source->Nodes[Index]) : nullptr;
+    Into[Index] = Index < Source->Nodes.size()
+                      ? reinterpret_cast<cudaGraphNode_t>(&Source->Nodes[Index])
+                      : nullptr;
   return give(Count, Into ? std::min(*Count, Source->Nodes.size()) : Source->Nodes.size());
 }
 
-cudaError_t getType(cudaGraphNode_t Node, cudaGraphNodeType *Into) { return Node ? give(Into, nodeOf(Node)->Type) : cudaErrorInvalidValue; }
+cudaError_t getType(cudaGraphNode_t Node, cudaGraphNodeType *Into) {
+  return Node ? give(Into, nodeOf(Node)->Type) : cudaErrorInvalidValue;
+}
 
 cudaError_t instantiate(cudaGraphExec_t *Into, cudaGraph_t Handle, unsigned long long) {
   const std::optional<Schedule> Nodes = scheduleOf(Handle);
-  return Nodes ? give(Into, executables().add(std::make_shared<Schedule>(*Nodes))) : cudaErrorInvalidValue;
+  return Nodes ? give(Into, executables().add(std::make_shared<Schedule>(*Nodes)))
+               : cudaErrorInvalidValue;
 }
 
-cudaError_t update(cudaGraphExec_t Handle, cudaGraph_t Source, cudaGraphExecUpdateResultInfo *Into) {
+cudaError_t update(cudaGraphExec_t Handle, cudaGraph_t Source,
+                   cudaGraphExecUpdateResultInfo *Into) {
   const std::shared_ptr<Schedule> Old = executables().find(Handle);
   const std::optional<Schedule> New = scheduleOf(Source);
   if (!Old || !New)
@@ -143,10 +165,13 @@ cudaError_t update(cudaGraphExec_t Handle, cudaGraph_t Source, cudaGraphExecUpda
 
 cudaError_t launch(cudaGraphExec_t Handle, cudaStream_t On) {
   const std::shared_ptr<Schedule> Nodes = executables().find(Handle);
-  return Nodes ? device().submit(On, cudaGraphNodeTypeGraph, runAll(*Nodes)) : cudaErrorInvalidValue;
+  return Nodes ? device().submit(On, cudaGraphNodeTypeGraph, runAll(*Nodes))
+               : cudaErrorInvalidValue;
 }
 
-cudaError_t destroyExecutable(cudaGraphExec_t Handle) { return executables().remove(Handle) ? cudaSuccess : cudaErrorInvalidValue; }
+cudaError_t destroyExecutable(cudaGraphExec_t Handle) {
+  return executables().remove(Handle) ? cudaSuccess : cudaErrorInvalidValue;
+}
 
 } // namespace
 

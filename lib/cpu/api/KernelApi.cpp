@@ -17,7 +17,8 @@ constexpr size_t WorkspaceSize = 8;
 
 Module *registerFatbinary(const void *Wrapper) {
   const std::scoped_lock Guard(device().Lock);
-  return &device().Modules.emplace_back(static_cast<const char *const *>(Wrapper)[1], *device().Memory);
+  return &device().Modules.emplace_back(static_cast<const char *const *>(Wrapper)[1],
+                                        *device().Memory);
 }
 
 void registerFunction(const Module *Owner, const void *Key, const char *, const char *Name) {
@@ -25,7 +26,8 @@ void registerFunction(const Module *Owner, const void *Key, const char *, const 
   device().Kernels.try_emplace(Key, *Owner, Name);
 }
 
-void registerVariable(const Module *Owner, const void *Key, const char *, const char *Name, int, size_t Size) {
+void registerVariable(const Module *Owner, const void *Key, const char *, const char *Name, int,
+                      size_t Size) {
   const std::scoped_lock Guard(device().Lock);
   device().Symbols[Key] = {Owner->Addresses.lookup(Name), Size};
 }
@@ -45,7 +47,8 @@ cudaError_t popConfiguration(dim3 *Grid, dim3 *Block, size_t *Shared, cudaStream
   if (configurations().empty())
     return cudaErrorMissingConfiguration;
   const cudaLaunchConfig_t &Top = configurations().back();
-  std::tie(*Grid, *Block, *Shared, *On) = std::tie(Top.gridDim, Top.blockDim, Top.dynamicSmemBytes, Top.stream);
+  std::tie(*Grid, *Block, *Shared, *On) =
+      std::tie(Top.gridDim, Top.blockDim, Top.dynamicSmemBytes, Top.stream);
   configurations().pop_back();
   return cudaSuccess;
 }
@@ -70,14 +73,16 @@ cudaError_t withKernel(const void *Key, function_ref<cudaError_t(Kernel &)> Use)
 
 /// Registers are given to whole warps, in each of a multiprocessor's four parts.
 int warpsThatFit(int Registers) {
-  return properties().regsPerMultiprocessor / 4 / static_cast<int>(alignTo(std::max(Registers, 1), 8) * WarpSize) * 4;
+  return properties().regsPerMultiprocessor / 4 /
+         static_cast<int>(alignTo(std::max(Registers, 1), 8) * WarpSize) * 4;
 }
 
 cudaFuncAttributes attributesOf(Kernel &Described) {
   cudaFuncAttributes Own{};
   Own.numRegs = Described.Owner.Contents.RegisterCounts.lookup(Described.Name);
-  Own.maxThreadsPerBlock = std::min<int>(Described.syntax().MaxThreads ? Described.syntax().MaxThreads : MaxBlockSize,
-                                         warpsThatFit(Own.numRegs) * WarpSize);
+  Own.maxThreadsPerBlock =
+      std::min<int>(Described.syntax().MaxThreads ? Described.syntax().MaxThreads : MaxBlockSize,
+                    warpsThatFit(Own.numRegs) * WarpSize);
   Own.ptxVersion = Own.binaryVersion = static_cast<int>(Described.Owner.Syntax.Architecture);
   Own.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
   // What cannot be translated is reported when it is launched.
@@ -87,40 +92,49 @@ cudaFuncAttributes attributesOf(Kernel &Described) {
   } else {
     consumeError(Code.takeError());
   }
-  Own.maxDynamicSharedSizeBytes =
-      Described.DynamicSharedLimit.value_or(static_cast<int>(properties().sharedMemPerBlock - Own.sharedSizeBytes));
+  Own.maxDynamicSharedSizeBytes = Described.DynamicSharedLimit.value_or(
+      static_cast<int>(properties().sharedMemPerBlock - Own.sharedSizeBytes));
   return Own;
 }
 
 int blocksPerProcessor(const cudaFuncAttributes &Own, int Threads, size_t DynamicShared) {
   const cudaDeviceProp &Limits = properties();
-  if (Threads > Own.maxThreadsPerBlock || DynamicShared > static_cast<size_t>(Own.maxDynamicSharedSizeBytes))
+  if (Threads > Own.maxThreadsPerBlock ||
+      DynamicShared > static_cast<size_t>(Own.maxDynamicSharedSizeBytes))
     return 0;
-  const size_t Shared = alignTo(Own.sharedSizeBytes + DynamicShared + Limits.reservedSharedMemPerBlock, 128);
-  const int Warps = std::min(warpsThatFit(Own.numRegs), Limits.maxThreadsPerMultiProcessor / Limits.warpSize);
-  return std::min({Limits.maxBlocksPerMultiProcessor, Warps / static_cast<int>(divideCeil(Threads, WarpSize)),
+  const size_t Shared =
+      alignTo(Own.sharedSizeBytes + DynamicShared + Limits.reservedSharedMemPerBlock, 128);
+  const int Warps =
+      std::min(warpsThatFit(Own.numRegs), Limits.maxThreadsPerMultiProcessor / Limits.warpSize);
+  return std::min({Limits.maxBlocksPerMultiProcessor,
+                   Warps / static_cast<int>(divideCeil(Threads, WarpSize)),
                    static_cast<int>(Limits.sharedMemPerMultiprocessor / Shared)});
 }
 
 uint64_t volumeOf(dim3 Size) { return uint64_t{Size.x} * Size.y * Size.z; }
 
 bool fitsIn(dim3 Size, const int (&Limits)[3]) {
-  return Size.x - 1 < static_cast<unsigned>(Limits[0]) && Size.y - 1 < static_cast<unsigned>(Limits[1]) &&
+  return Size.x - 1 < static_cast<unsigned>(Limits[0]) &&
+         Size.y - 1 < static_cast<unsigned>(Limits[1]) &&
          Size.z - 1 < static_cast<unsigned>(Limits[2]);
 }
 
-cudaError_t checkConfiguration(Kernel &Launched, const cudaKernelNodeParams &Given, bool IsCooperative) {
+cudaError_t checkConfiguration(Kernel &Launched, const cudaKernelNodeParams &Given,
+                               bool IsCooperative) {
   const cudaDeviceProp &Limits = properties();
   const cudaFuncAttributes Own = attributesOf(Launched);
   const uint64_t Threads = volumeOf(Given.blockDim);
   const unsigned Bound = Launched.syntax().MaxThreads;
   if (!fitsIn(Given.gridDim, Limits.maxGridSize) || !fitsIn(Given.blockDim, Limits.maxThreadsDim) ||
-      Threads > (Bound ? Bound : MaxBlockSize) || Given.sharedMemBytes > static_cast<size_t>(Own.maxDynamicSharedSizeBytes))
+      Threads > (Bound ? Bound : MaxBlockSize) ||
+      Given.sharedMemBytes > static_cast<size_t>(Own.maxDynamicSharedSizeBytes))
     return cudaErrorInvalidValue;
   if (Threads > static_cast<uint64_t>(Own.maxThreadsPerBlock))
     return cudaErrorLaunchOutOfResources;
-  if (IsCooperative && volumeOf(Given.gridDim) > static_cast<uint64_t>(Limits.multiProcessorCount) *
-                                                     blocksPerProcessor(Own, static_cast<int>(Threads), Given.sharedMemBytes))
+  if (IsCooperative &&
+      volumeOf(Given.gridDim) >
+          static_cast<uint64_t>(Limits.multiProcessorCount) *
+              blocksPerProcessor(Own, static_cast<int>(Threads), Given.sharedMemBytes))
     return cudaErrorCooperativeLaunchTooLarge;
   return cudaSuccess;
 }
@@ -135,16 +149,18 @@ Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block) {
     return Code.takeError();
   Variant Chosen = Own.Compiler->chooseVariant(*Code, Block.x, Block.y * Block.z);
   Chosen.HasRegisteredMemory = !Own.Registered.empty();
-  Chosen.HasHugeAllocation = Own.Memory->hasHugeAllocation() ||
-                             any_of(make_second_range(Own.Registered), Arena::isHuge);
+  Chosen.HasHugeAllocation =
+      Own.Memory->hasHugeAllocation() || any_of(make_second_range(Own.Registered), Arena::isHuge);
   return Launched.code(Chosen, *Own.Compiler);
 }
 
 template <bool IsCooperative>
-cudaError_t launch(const void *Key, dim3 Grid, dim3 Block, void **Arguments, size_t Shared, cudaStream_t On) {
+cudaError_t launch(const void *Key, dim3 Grid, dim3 Block, void **Arguments, size_t Shared,
+                   cudaStream_t On) {
   Work Planned;
   const auto Capped = static_cast<unsigned>(std::min<size_t>(Shared, UINT_MAX));
-  const cudaError_t Status = planLaunch({const_cast<void *>(Key), Grid, Block, Capped, Arguments}, IsCooperative, Planned);
+  const cudaError_t Status =
+      planLaunch({const_cast<void *>(Key), Grid, Block, Capped, Arguments}, IsCooperative, Planned);
   return Status ? Status : device().submit(On, cudaGraphNodeTypeKernel, std::move(Planned));
 }
 
@@ -155,10 +171,13 @@ cudaError_t launchWithConfig(const cudaLaunchConfig_t *Config, const void *Key, 
   for (const cudaLaunchAttribute &Each : ArrayRef(Config->attrs, Config->numAttrs)) {
     IsCooperative |= Each.id == cudaLaunchAttributeCooperative && Each.val.cooperative;
     if (Each.id == cudaLaunchAttributeClusterDimension)
-      return withKernel(Key, [](Kernel &Each) { return refuse(Each, createStringError("thread block clusters")); });
+      return withKernel(Key, [](Kernel &Each) {
+        return refuse(Each, createStringError("thread block clusters"));
+      });
   }
-  return (IsCooperative ? launch<true> : launch<false>)(Key, Config->gridDim, Config->blockDim, Arguments,
-                                                        Config->dynamicSmemBytes, Config->stream);
+  return (IsCooperative ? launch<true> : launch<false>)(Key, Config->gridDim, Config->blockDim,
+                                                        Arguments, Config->dynamicSmemBytes,
+                                                        Config->stream);
 }
 
 cudaError_t getAttributes(cudaFuncAttributes *Into, const void *Key) {
@@ -168,7 +187,8 @@ cudaError_t getAttributes(cudaFuncAttributes *Into, const void *Key) {
 cudaError_t setAttribute(const void *Key, cudaFuncAttribute Attribute, int Value) {
   return withKernel(Key, [&](Kernel &Each) {
     if (Attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-      return Attribute == cudaFuncAttributePreferredSharedMemoryCarveout ? cudaSuccess : cudaErrorNotSupported;
+      return Attribute == cudaFuncAttributePreferredSharedMemoryCarveout ? cudaSuccess
+                                                                         : cudaErrorNotSupported;
     if (Value < 0 || Value + attributesOf(Each).sharedSizeBytes > MaxSharedSize)
       return cudaErrorInvalidValue;
     return give(&Each.DynamicSharedLimit, Value);
@@ -179,9 +199,11 @@ cudaError_t getName(const char **Into, const void *Key) {
   return withKernel(Key, [&](Kernel &Each) { return give(Into, Each.Name.c_str()); });
 }
 
-template <class... Flags> cudaError_t getOccupancy(int *Into, const void *Key, int Threads, size_t Shared, Flags...) {
+template <class... Flags>
+cudaError_t getOccupancy(int *Into, const void *Key, int Threads, size_t Shared, Flags...) {
   return withKernel(Key, [&](Kernel &Each) {
-    return Threads > 0 ? give(Into, blocksPerProcessor(attributesOf(Each), Threads, Shared)) : cudaErrorInvalidValue;
+    return Threads > 0 ? give(Into, blocksPerProcessor(attributesOf(Each), Threads, Shared))
+                       : cudaErrorInvalidValue;
   });
 }
 
@@ -206,7 +228,8 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Wo
   if (!Made.Parameters || (IsCooperative && !Made.Workspace))
     return cudaErrorMemoryAllocation;
   for (unsigned Index = 0; Index < Syntax->ParameterCount; ++Index)
-    std::memcpy(Made.Parameters.get() + Offsets[Index], Given.kernelParams[Index], Syntax->Variables[Index].Size);
+    std::memcpy(Made.Parameters.get() + Offsets[Index], Given.kernelParams[Index],
+                Syntax->Variables[Index].Size);
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
   return give(&Planned, [Made] { return device().Cores.run(Made); });

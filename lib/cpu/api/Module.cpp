@@ -15,7 +15,8 @@ Module::Module(const char *Image, Arena &Memory) : Contents(readFatbinary(Image)
   for (const ptx::Variable &Each : Syntax.Variables) {
     if (Each.Where == ptx::Space::Shared)
       continue;
-    char *Start = Memory.allocate(Each.Size + (Each.Alignment > 256 ? Each.Alignment : 0), Arena::Use::Symbol);
+    char *Start = Memory.allocate(Each.Size + (Each.Alignment > 256 ? Each.Alignment : 0),
+                                  Arena::Use::Symbol);
     if (!Start) {
       Problem = "not enough memory for a module's variables";
       return;

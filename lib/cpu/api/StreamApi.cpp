@@ -14,7 +14,9 @@ cudaError_t createWithPriority(cudaStream_t *Into, unsigned Flags, int) {
   return give(Into, device().Streams.add(std::make_shared<Stream>(device().Fault, Flags)));
 }
 
-cudaError_t createWithFlags(cudaStream_t *Into, unsigned Flags) { return createWithPriority(Into, Flags, 0); }
+cudaError_t createWithFlags(cudaStream_t *Into, unsigned Flags) {
+  return createWithPriority(Into, Flags, 0);
+}
 cudaError_t createStream(cudaStream_t *Into) { return createWithFlags(Into, cudaStreamDefault); }
 
 cudaError_t destroyStream(cudaStream_t Handle) {
@@ -31,7 +33,8 @@ cudaError_t synchroniseStream(cudaStream_t Handle) { return device().finishStrea
 
 cudaError_t queryStream(cudaStream_t Handle) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  return Queue && !device().pendingBefore(*Queue).empty() ? cudaErrorNotReady : synchroniseStream(Handle);
+  return Queue && !device().pendingBefore(*Queue).empty() ? cudaErrorNotReady
+                                                          : synchroniseStream(Handle);
 }
 
 cudaError_t getFlags(cudaStream_t Handle, unsigned *Into) {
@@ -40,22 +43,29 @@ cudaError_t getFlags(cudaStream_t Handle, unsigned *Into) {
 }
 
 /// The priority, and the device's number.
-cudaError_t getZero(cudaStream_t Handle, int *Into) { return device().stream(Handle) ? give(Into, 0) : BadHandle; }
+cudaError_t getZero(cudaStream_t Handle, int *Into) {
+  return device().stream(Handle) ? give(Into, 0) : BadHandle;
+}
 
 cudaError_t launchHostFunction(cudaStream_t Handle, cudaHostFn_t Function, void *Data) {
-  return device().submit(Handle, cudaGraphNodeTypeHost, [=] { return Function(Data), cudaSuccess; });
+  return device().submit(Handle, cudaGraphNodeTypeHost,
+                         [=] { return Function(Data), cudaSuccess; });
 }
 
 cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data, unsigned) {
-  return device().submit(Handle, cudaGraphNodeTypeHost, [=] { return Function(Handle, cudaSuccess, Data), cudaSuccess; });
+  return device().submit(Handle, cudaGraphNodeTypeHost,
+                         [=] { return Function(Handle, cudaSuccess, Data), cudaSuccess; });
 }
 
 cudaError_t createEventWithFlags(cudaEvent_t *Into, unsigned Flags) {
-  return Into ? give(Into, device().Events.add(std::make_shared<Event>(Flags))) : cudaErrorInvalidValue;
+  return Into ? give(Into, device().Events.add(std::make_shared<Event>(Flags)))
+              : cudaErrorInvalidValue;
 }
 
 cudaError_t createEvent(cudaEvent_t *Into) { return createEventWithFlags(Into, cudaEventDefault); }
-cudaError_t destroyEvent(cudaEvent_t Handle) { return device().Events.remove(Handle) ? cudaSuccess : BadHandle; }
+cudaError_t destroyEvent(cudaEvent_t Handle) {
+  return device().Events.remove(Handle) ? cudaSuccess : BadHandle;
+}
 
 cudaError_t record(cudaEvent_t Handle, cudaStream_t On) {
   const std::shared_ptr<Event> Marker = device().Events.find(Handle);
@@ -68,10 +78,11 @@ cudaError_t record(cudaEvent_t Handle, cudaStream_t On) {
     return cudaSuccess;
   }
   Marker->Time = std::make_shared<std::chrono::steady_clock::time_point>();
-  const cudaError_t Status = device().submit(On, cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
-    *Time = std::chrono::steady_clock::now();
-    return cudaSuccess;
-  });
+  const cudaError_t Status =
+      device().submit(On, cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
+        *Time = std::chrono::steady_clock::now();
+        return cudaSuccess;
+      });
   Marker->Point = Queue->end();
   return Status;
 }
@@ -94,11 +105,14 @@ cudaError_t queryEvent(cudaEvent_t Handle) {
 
 cudaError_t getElapsed(float *Into, cudaEvent_t From, cudaEvent_t To) {
   const std::shared_ptr<Event> Ends[] = {device().Events.find(From), device().Events.find(To)};
-  if (any_of(Ends, [](const auto &End) { return !End || !End->Time || (End->Flags & cudaEventDisableTiming); }))
+  if (any_of(Ends, [](const auto &End) {
+        return !End || !End->Time || (End->Flags & cudaEventDisableTiming);
+      }))
     return BadHandle;
   if (!Ends[0]->Point.isReached() || !Ends[1]->Point.isReached())
     return cudaErrorNotReady;
-  return give(Into, std::chrono::duration<float, std::milli>(*Ends[1]->Time - *Ends[0]->Time).count());
+  return give(Into,
+              std::chrono::duration<float, std::milli>(*Ends[1]->Time - *Ends[0]->Time).count());
 }
 
 cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned) {
@@ -110,7 +124,8 @@ cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned) {
   if (!Marker->Captured.isActive()) {
     if (Own.isActive())
       return Marker->Time ? cudaErrorStreamCaptureIsolation : cudaSuccess;
-    return device().submit(Handle, cudaGraphNodeTypeWaitEvent, [] { return cudaSuccess; }, {Marker->Point});
+    return device().submit(Handle, cudaGraphNodeTypeWaitEvent, [] { return cudaSuccess; },
+                           {Marker->Point});
   }
   if (!Own.isActive())
     Own = {Marker->Captured.Of};
@@ -147,8 +162,9 @@ cudaError_t isCapturing(cudaStream_t Handle, cudaStreamCaptureStatus *Into) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue)
     return BadHandle;
-  return give(Into, !Queue->Capturing.isActive() ? cudaStreamCaptureStatusNone
-                    : Queue->Capturing.Of->Invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive);
+  return give(Into, !Queue->Capturing.isActive()       ? cudaStreamCaptureStatusNone
+                    : Queue->Capturing.Of->Invalidated ? cudaStreamCaptureStatusInvalidated
+                                                       : cudaStreamCaptureStatusActive);
 }
 
 cudaError_t exchangeCaptureMode(cudaStreamCaptureMode *Mode) {

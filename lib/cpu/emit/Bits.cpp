@@ -15,19 +15,24 @@ Value *atMost(StepEmitter &E, Value *Count, int64_t Limit) {
 Value *shift(StepEmitter &E, Instruction::BinaryOps Direction, Value *Shifted, Value *Count) {
   IRBuilder<> &B = E.B;
   const unsigned Bits = Shifted->getType()->getScalarSizeInBits();
-  Value *Result = B.CreateBinOp(Direction, Shifted, B.CreateZExtOrTrunc(atMost(E, Count, Bits - 1), Shifted->getType()));
+  Value *Result = B.CreateBinOp(
+      Direction, Shifted, B.CreateZExtOrTrunc(atMost(E, Count, Bits - 1), Shifted->getType()));
   if (Direction == Instruction::AShr)
     return Result;
   Value *InRange = B.CreateICmpULT(Count, integerLike(Count, Bits));
   const auto *Known = dyn_cast<Constant>(InRange);
-  return Known && Known->isAllOnesValue() ? Result : B.CreateSelect(InRange, Result, integerLike(Result, 0));
+  return Known && Known->isAllOnesValue() ? Result
+                                          : B.CreateSelect(InRange, Result, integerLike(Result, 0));
 }
 
 Value *lowBits(StepEmitter &E, unsigned Bits, Value *Count) {
-  return E.B.CreateNot(shift(E, Instruction::Shl, Constant::getAllOnesValue(E.integers(Bits)), Count));
+  return E.B.CreateNot(
+      shift(E, Instruction::Shl, Constant::getAllOnesValue(E.integers(Bits)), Count));
 }
 
-Value *byteOperand(StepEmitter &E, size_t Index) { return E.B.CreateAnd(E.read(Index, ptx::U32), 0xff); }
+Value *byteOperand(StepEmitter &E, size_t Index) {
+  return E.B.CreateAnd(E.read(Index, ptx::U32), 0xff);
+}
 
 /// The low `Count` bits, extended as the step's type says.
 Value *extendFrom(StepEmitter &E, Value *Field, Value *Count) {
@@ -56,7 +61,8 @@ Value *funnelShift(StepEmitter &E) {
   Value *Low = E.read(0);
   Value *High = E.read(1);
   return B.CreateSelect(B.CreateICmpEQ(Count, integerLike(Count, 32)), Left ? Low : High,
-                        B.CreateIntrinsic(Low->getType(), Left ? Intrinsic::fshl : Intrinsic::fshr, {High, Low, Count}));
+                        B.CreateIntrinsic(Low->getType(), Left ? Intrinsic::fshl : Intrinsic::fshr,
+                                          {High, Low, Count}));
 }
 
 Value *findHighestBit(StepEmitter &E) {
@@ -76,19 +82,22 @@ Value *permuteBytes(StepEmitter &E) {
   Value *Selectors = E.read(2);
   // The other modes pick one of four selectors by the low two bits.
   static constexpr std::pair<StringLiteral, uint64_t> Modes[] = {
-      {"f4e", 0x6543'5432'4321'3210}, {"b4e", 0x0123'7012'6701'5670}, {"rc8", 0x3333'2222'1111'0000},
-      {"ecl", 0x3333'3222'3211'3210}, {"ecr", 0x3210'2210'1110'0000}, {"rc16", 0x3232'1010'3232'1010}};
+      {"f4e", 0x6543'5432'4321'3210}, {"b4e", 0x0123'7012'6701'5670},
+      {"rc8", 0x3333'2222'1111'0000}, {"ecl", 0x3333'3222'3211'3210},
+      {"ecr", 0x3210'2210'1110'0000}, {"rc16", 0x3232'1010'3232'1010}};
   for (const auto &[Mode, Table] : Modes)
     if (E.take(Mode))
       Selectors = B.CreateTrunc(shift(E, Instruction::LShr, ConstantInt::get(E.integers(64), Table),
-                                      B.CreateShl(B.CreateAnd(Selectors, 3), 4)), E.integers(32));
+                                      B.CreateShl(B.CreateAnd(Selectors, 3), 4)),
+                                E.integers(32));
 
   Value *Result = integerLike(Selectors, 0);
   for (unsigned Byte = 0; Byte < 4; ++Byte) {
     Value *Selector = B.CreateLShr(Selectors, 4 * Byte);
     Value *Word = B.CreateSelect(B.CreateIsNull(B.CreateAnd(Selector, 4)), E.read(0), E.read(1));
     Value *OnTop = B.CreateShl(Word, B.CreateShl(B.CreateAnd(B.CreateNot(Selector), 3), 3));
-    Value *Picked = B.CreateSelect(B.CreateIsNull(B.CreateAnd(Selector, 8)), OnTop, B.CreateAShr(OnTop, 31));
+    Value *Picked =
+        B.CreateSelect(B.CreateIsNull(B.CreateAnd(Selector, 8)), OnTop, B.CreateAShr(OnTop, 31));
     Result = B.CreateOr(Result, B.CreateShl(B.CreateLShr(Picked, 24), 8 * Byte));
   }
   return Result;
@@ -100,7 +109,9 @@ Value *lookUpTable(StepEmitter &E) {
   for (unsigned Row = 0; Row < 8; ++Row) {
     if ((E.Current.Sources[3].Value >> Row & 1) == 0)
       continue;
-    const auto Term = [&](unsigned Index) { return Row >> (2 - Index) & 1 ? E.read(Index) : B.CreateNot(E.read(Index)); };
+    const auto Term = [&](unsigned Index) {
+      return Row >> (2 - Index) & 1 ? E.read(Index) : B.CreateNot(E.read(Index));
+    };
     Result = B.CreateOr(B.CreateAnd({Term(0), Term(1), Term(2)}), Result);
   }
   return Result;
@@ -114,7 +125,8 @@ void emitMove(StepEmitter &E) {
   const auto PartType = ptx::Type{ptx::Type::Untyped, static_cast<unsigned>(Bits / Parts)};
   Value *Whole = Parts == 1 ? E.read(0) : B.CreateZExt(E.read(0, PartType), E.integers(Bits));
   for (size_t Index = 1; Index < Parts; ++Index)
-    Whole = B.CreateOr(Whole, B.CreateShl(B.CreateZExt(E.read(Index, PartType), Whole->getType()), Index * PartType.Bits));
+    Whole = B.CreateOr(Whole, B.CreateShl(B.CreateZExt(E.read(Index, PartType), Whole->getType()),
+                                          Index * PartType.Bits));
 
   const size_t Results = E.Current.Results.size();
   for (size_t Index = 0; Index < Results; ++Index)
@@ -125,7 +137,9 @@ Value *compute(StepEmitter &E) {
   IRBuilder<> &B = E.B;
   const Step &Each = E.Current;
   if (Each.is("and", "or", "xor"))
-    return B.CreateBinOp(Each.is("and") ? Instruction::And : Each.is("or") ? Instruction::Or : Instruction::Xor,
+    return B.CreateBinOp(Each.is("and")  ? Instruction::And
+                         : Each.is("or") ? Instruction::Or
+                                         : Instruction::Xor,
                          E.read(0), E.read(1));
   if (Each.is("not"))
     return B.CreateNot(E.read(0));
@@ -138,7 +152,8 @@ Value *compute(StepEmitter &E) {
   if (Each.is("shf"))
     return funnelShift(E);
   if (Each.is("popc", "brev"))
-    return B.CreateUnaryIntrinsic(Each.is("popc") ? Intrinsic::ctpop : Intrinsic::bitreverse, E.read(0));
+    return B.CreateUnaryIntrinsic(Each.is("popc") ? Intrinsic::ctpop : Intrinsic::bitreverse,
+                                  E.read(0));
   if (Each.is("clz"))
     return B.CreateBinaryIntrinsic(Intrinsic::ctlz, E.read(0), B.getFalse());
   if (Each.is("bfind"))
@@ -148,9 +163,11 @@ Value *compute(StepEmitter &E) {
   if (Each.is("szext"))
     return extendFrom(E, E.read(0), wrappedOrClamped(E, 1));
   if (Each.is("bmsk"))
-    return shift(E, Instruction::Shl, lowBits(E, 32, wrappedOrClamped(E, 1)), wrappedOrClamped(E, 0));
+    return shift(E, Instruction::Shl, lowBits(E, 32, wrappedOrClamped(E, 1)),
+                 wrappedOrClamped(E, 0));
   if (Each.is("bfi")) {
-    Value *Field = shift(E, Instruction::Shl, lowBits(E, E.type().Bits, byteOperand(E, 3)), byteOperand(E, 2));
+    Value *Field =
+        shift(E, Instruction::Shl, lowBits(E, E.type().Bits, byteOperand(E, 3)), byteOperand(E, 2));
     return B.CreateOr(B.CreateAnd(shift(E, Instruction::Shl, E.read(0), byteOperand(E, 2)), Field),
                       B.CreateAnd(E.read(1), B.CreateNot(Field)));
   }

@@ -12,22 +12,32 @@ struct Relation {
   CmpInst::Predicate ForUnsigned = CmpInst::BAD_ICMP_PREDICATE;
 };
 
-constexpr Relation Relations[] = {
-    {"eq", CmpInst::FCMP_OEQ, CmpInst::ICMP_EQ},  {"ne", CmpInst::FCMP_ONE, CmpInst::ICMP_NE},
-    {"lt", CmpInst::FCMP_OLT, CmpInst::ICMP_ULT}, {"le", CmpInst::FCMP_OLE, CmpInst::ICMP_ULE},
-    {"gt", CmpInst::FCMP_OGT, CmpInst::ICMP_UGT}, {"ge", CmpInst::FCMP_OGE, CmpInst::ICMP_UGE},
-    {"lo", CmpInst::FCMP_OLT, CmpInst::ICMP_ULT}, {"ls", CmpInst::FCMP_OLE, CmpInst::ICMP_ULE},
-    {"hi", CmpInst::FCMP_OGT, CmpInst::ICMP_UGT}, {"hs", CmpInst::FCMP_OGE, CmpInst::ICMP_UGE},
-    {"equ", CmpInst::FCMP_UEQ}, {"neu", CmpInst::FCMP_UNE}, {"ltu", CmpInst::FCMP_ULT},
-    {"leu", CmpInst::FCMP_ULE}, {"gtu", CmpInst::FCMP_UGT}, {"geu", CmpInst::FCMP_UGE},
-    {"num", CmpInst::FCMP_ORD}, {"nan", CmpInst::FCMP_UNO}};
+constexpr Relation Relations[] = {{"eq", CmpInst::FCMP_OEQ, CmpInst::ICMP_EQ},
+                                  {"ne", CmpInst::FCMP_ONE, CmpInst::ICMP_NE},
+                                  {"lt", CmpInst::FCMP_OLT, CmpInst::ICMP_ULT},
+                                  {"le", CmpInst::FCMP_OLE, CmpInst::ICMP_ULE},
+                                  {"gt", CmpInst::FCMP_OGT, CmpInst::ICMP_UGT},
+                                  {"ge", CmpInst::FCMP_OGE, CmpInst::ICMP_UGE},
+                                  {"lo", CmpInst::FCMP_OLT, CmpInst::ICMP_ULT},
+                                  {"ls", CmpInst::FCMP_OLE, CmpInst::ICMP_ULE},
+                                  {"hi", CmpInst::FCMP_OGT, CmpInst::ICMP_UGT},
+                                  {"hs", CmpInst::FCMP_OGE, CmpInst::ICMP_UGE},
+                                  {"equ", CmpInst::FCMP_UEQ},
+                                  {"neu", CmpInst::FCMP_UNE},
+                                  {"ltu", CmpInst::FCMP_ULT},
+                                  {"leu", CmpInst::FCMP_ULE},
+                                  {"gtu", CmpInst::FCMP_UGT},
+                                  {"geu", CmpInst::FCMP_UGE},
+                                  {"num", CmpInst::FCMP_ORD},
+                                  {"nan", CmpInst::FCMP_UNO}};
 
 /// Two predicates: one for each packed element, or else the result and its complement.
 SmallVector<Value *, 2> compare(StepEmitter &E) {
   IRBuilder<> &B = E.B;
   const ptx::Type Type = E.Current.Types.back();
   const bool Flushes = E.take("ftz");
-  const Relation *Found = find_if(Relations, [&](const Relation &Each) { return E.take(Each.Name); });
+  const Relation *Found =
+      find_if(Relations, [&](const Relation &Each) { return E.take(Each.Name); });
   if (Found == std::end(Relations)) {
     E.refuse();
     Found = Relations;
@@ -36,15 +46,20 @@ SmallVector<Value *, 2> compare(StepEmitter &E) {
   SmallVector<Value *, 2> Results;
   for (unsigned Element = 0; Element < Type.Count; ++Element)
     Results.push_back(Type.isFloat()
-        ? B.CreateFCmp(Found->ForFloats, readFloat(E, 0, Type, Element, Flushes), readFloat(E, 1, Type, Element, Flushes))
-        : B.CreateICmp(Type.isSigned() ? ICmpInst::getSignedPredicate(Found->ForUnsigned) : Found->ForUnsigned,
-                       E.read(0, Type), E.read(1, Type)));
+                          ? B.CreateFCmp(Found->ForFloats, readFloat(E, 0, Type, Element, Flushes),
+                                         readFloat(E, 1, Type, Element, Flushes))
+                          : B.CreateICmp(Type.isSigned()
+                                             ? ICmpInst::getSignedPredicate(Found->ForUnsigned)
+                                             : Found->ForUnsigned,
+                                         E.read(0, Type), E.read(1, Type)));
   if (Results.size() < E.Current.Results.size())
     Results.push_back(B.CreateNot(Results[0]));
 
   if (const StringRef Logic = E.takeOneOf({"and", "or", "xor"}); !Logic.empty())
     for (Value *&Each : Results)
-      Each = B.CreateBinOp(Logic == "and" ? Instruction::And : Logic == "or" ? Instruction::Or : Instruction::Xor,
+      Each = B.CreateBinOp(Logic == "and"  ? Instruction::And
+                           : Logic == "or" ? Instruction::Or
+                                           : Instruction::Xor,
                            Each, E.read(2, ptx::Pred));
   return Results;
 }
@@ -54,16 +69,22 @@ Value *truthValue(StepEmitter &E) {
   const ptx::Type Type = E.type();
   SmallVector<Value *, 2> Results = compare(E);
   const int64_t True = Type.Kind == ptx::Type::BrainFloat ? 0x3f80
-                       : !Type.isFloat() ? -1 : Type.Bits == 16 ? 0x3c00 : 0x3f800000;
+                       : !Type.isFloat()                  ? -1
+                       : Type.Bits == 16                  ? 0x3c00
+                                                          : 0x3f800000;
   for (Value *&Each : Results)
-    Each = E.B.CreateAnd(E.B.CreateSExt(Each, E.integers(Type.totalBits() / Results.size())),
-                         ConstantInt::getSigned(E.integers(Type.totalBits() / Results.size()), True));
+    Each =
+        E.B.CreateAnd(E.B.CreateSExt(Each, E.integers(Type.totalBits() / Results.size())),
+                      ConstantInt::getSigned(E.integers(Type.totalBits() / Results.size()), True));
   return Results.size() == 1 ? Results[0] : packHalves(E, Results[0], Results[1]);
 }
 
 Value *classify(StepEmitter &E) {
   static constexpr std::pair<StringLiteral, FPClassTest> Classes[] = {
-      {"finite", fcFinite}, {"infinite", fcInf}, {"notanumber", fcNan}, {"subnormal", fcSubnormal},
+      {"finite", fcFinite},
+      {"infinite", fcInf},
+      {"notanumber", fcNan},
+      {"subnormal", fcSubnormal},
       {"number", static_cast<FPClassTest>(unsigned{fcFinite} | unsigned{fcInf})},
       {"normal", static_cast<FPClassTest>(unsigned{fcNormal} | unsigned{fcZero})}};
   FPClassTest Wanted = fcNone;

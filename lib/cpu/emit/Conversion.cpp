@@ -23,37 +23,46 @@ Value *integerFromInteger(StepEmitter &E, ptx::Type To, ptx::Type From) {
   Value *Number = E.read(0, From);
   if (E.take("sat")) {
     if (From.isSigned() && (!To.isSigned() || To.Bits < From.Bits))
-      Number = B.CreateBinaryIntrinsic(Intrinsic::smax, Number,
-                                       ConstantInt::get(Number->getType(), limitOf(To, false).sextOrTrunc(From.Bits)));
+      Number = B.CreateBinaryIntrinsic(
+          Intrinsic::smax, Number,
+          ConstantInt::get(Number->getType(), limitOf(To, false).sextOrTrunc(From.Bits)));
     if (To.Bits - To.isSigned() < From.Bits - From.isSigned())
-      Number = B.CreateBinaryIntrinsic(From.isSigned() ? Intrinsic::smin : Intrinsic::umin, Number,
-                                       ConstantInt::get(Number->getType(), limitOf(To, true).zext(From.Bits)));
+      Number = B.CreateBinaryIntrinsic(
+          From.isSigned() ? Intrinsic::smin : Intrinsic::umin, Number,
+          ConstantInt::get(Number->getType(), limitOf(To, true).zext(From.Bits)));
   }
   return B.CreateIntCast(Number, E.integers(To.Bits), From.isSigned());
 }
 
 Value *toWhole(StepEmitter &E, Value *Number, Rounding Mode) {
-  static constexpr Intrinsic::ID ByMode[] = {Intrinsic::roundeven, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc};
+  static constexpr Intrinsic::ID ByMode[] = {Intrinsic::roundeven, Intrinsic::floor,
+                                             Intrinsic::ceil, Intrinsic::trunc};
   return E.B.CreateUnaryIntrinsic(ByMode[static_cast<size_t>(Mode)], Number);
 }
 
 /// Out of range, the result is unspecified but not poison.
 Value *castToInteger(StepEmitter &E, Value *Whole, ptx::Type To) {
-  return E.B.CreateFreeze(E.B.CreateCast(To.isSigned() ? Instruction::FPToSI : Instruction::FPToUI, Whole, E.integers(To.Bits)));
+  return E.B.CreateFreeze(E.B.CreateCast(To.isSigned() ? Instruction::FPToSI : Instruction::FPToUI,
+                                         Whole, E.integers(To.Bits)));
 }
 
 Value *integerFromFloat(StepEmitter &E, ptx::Type To, ptx::Type From) {
   IRBuilder<> &B = E.B;
   E.take("sat");
-  Value *Whole = toWhole(E, readFloat(E, 0, From, 0, E.take("ftz") && From == ptx::F32),
-                         takeRounding(E, "i").value_or(Rounding::TowardZero));
+  Value *Whole = readFloat(E, 0, From, 0, E.take("ftz") && From == ptx::F32);
+  // The cast itself rounds toward zero.
+  if (const auto Mode = takeRounding(E, "i"); Mode && Mode != Rounding::TowardZero)
+    Whole = toWhole(E, Whole, *Mode);
   Type *Integers = E.integers(To.Bits);
   Value *Result = castToInteger(E, Whole, To);
-  Result = B.CreateSelect(B.CreateFCmpOGE(Whole, pastLimit(Whole, To)), ConstantInt::get(Integers, limitOf(To, true)), Result);
-  Result = B.CreateSelect(B.CreateFCmpOLT(Whole, floatLike(Whole, limitOf(To, false).signedRoundToDouble())),
-                          ConstantInt::get(Integers, limitOf(To, false)), Result);
+  Result = B.CreateSelect(B.CreateFCmpOGE(Whole, pastLimit(Whole, To)),
+                          ConstantInt::get(Integers, limitOf(To, true)), Result);
+  Result = B.CreateSelect(
+      B.CreateFCmpOLT(Whole, floatLike(Whole, limitOf(To, false).signedRoundToDouble())),
+      ConstantInt::get(Integers, limitOf(To, false)), Result);
   // NaN gives zero, except the top bit alone where either type is 64 bits wide.
-  const APInt ForNaN = From.Bits == 64 || To.Bits == 64 ? APInt::getSignMask(To.Bits) : APInt::getZero(To.Bits);
+  const APInt ForNaN =
+      From.Bits == 64 || To.Bits == 64 ? APInt::getSignMask(To.Bits) : APInt::getZero(To.Bits);
   return B.CreateSelect(B.CreateFCmpUNO(Whole, Whole), ConstantInt::get(Integers, ForNaN), Result);
 }
 
@@ -90,14 +99,14 @@ Value *floatFromFloat(StepEmitter &E, ptx::Type To, ptx::Type From) {
       Number = toWhole(E, Number, *ToWhole);
     if (Saturates || Rectifies)
       Number = Saturates ? saturate(E, Number) : rectify(E, Number);
+    // A NaN keeps its payload only to or from a double, and in a plain widening of a bf16.
+    if (From.Bits < 64 && (ToWhole || Flushes ||
+                           (From.Kind == ptx::Type::Float && From.Bits == 16 && To == ptx::F32)))
+      Number = B.CreateBitCast(withCanonicalNaN(B, bitsOf(E, Number)), Number->getType());
     if (To.Bits == 16 || To.Bits < From.Bits)
-      Number = narrow(E, Number, To, Mode);
+      Number = narrow(E, Number, To, Mode, /*KeepsPayload=*/From == ptx::F64);
     else if (To == ptx::F64)
       Number = B.CreateFPExt(Number, E.lanesOf(B.getDoubleTy()));
-    // A NaN keeps its payload only to or from a double, and in a plain widening of a bf16.
-    if (To == ptx::F32 && From.Kind == ptx::Type::Float && From.Bits < 64 && (ToWhole || Flushes || From.Bits == 16))
-      Number = B.CreateSelect(B.CreateFCmpUNO(Number, Number),
-                              B.CreateBitCast(ConstantInt::get(E.integers(32), 0x7fffffff), Number->getType()), Number);
     return Flushes && To == ptx::F32 ? flush(E, Number) : Number;
   };
   return To.Count == 1 ? Convert(0) : packHalves(E, Convert(1), Convert(0));

@@ -19,15 +19,18 @@ Value *nearestHalf(StepEmitter &E, Value *Single, ptx::Type To) {
     return bitsOf(E, B.CreateFPTrunc(Single, E.lanesOf(B.getHalfTy())));
   Value *Bits = bitsOf(E, Single);
   Value *Bias = B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, 16), 1), integerLike(Bits, 0x7fff));
-  return B.CreateTrunc(B.CreateLShr(B.CreateAdd(Bits, Bias), 16), E.integers(16));
+  Value *Rounded = B.CreateSelect(B.CreateFCmpUNO(Single, Single), Bits, B.CreateAdd(Bits, Bias));
+  return B.CreateTrunc(B.CreateLShr(Rounded, 16), E.integers(16));
 }
 
-/// Rounds to a float with an odd last bit if inexact, so that rounding again gives the right result.
+/// Rounds to a float with an odd last bit if inexact, so that rounding again gives the right
+/// result.
 Value *roundToOdd(StepEmitter &E, Value *Double) {
   IRBuilder<> &B = E.B;
   Value *Single = narrow(E, Double, ptx::F32, Rounding::TowardZero);
   Value *Inexact = B.CreateFCmpONE(B.CreateFPExt(Single, Double->getType()), Double);
-  return B.CreateBitCast(B.CreateOr(bitsOf(E, Single), B.CreateZExt(Inexact, E.integers(32))), Single->getType());
+  return B.CreateBitCast(B.CreateOr(bitsOf(E, Single), B.CreateZExt(Inexact, E.integers(32))),
+                         Single->getType());
 }
 
 } // namespace
@@ -37,7 +40,8 @@ Value *bitsOf(StepEmitter &E, Value *Number) {
 }
 
 Value *packHalves(StepEmitter &E, Value *Low, Value *High) {
-  return E.B.CreateOr(E.B.CreateZExt(Low, E.integers(32)), E.B.CreateShl(E.B.CreateZExt(High, E.integers(32)), 16));
+  return E.B.CreateOr(E.B.CreateZExt(Low, E.integers(32)),
+                      E.B.CreateShl(E.B.CreateZExt(High, E.integers(32)), 16));
 }
 
 std::optional<Rounding> takeRounding(StepEmitter &E, StringRef Suffix) {
@@ -54,17 +58,21 @@ Value *flush(StepEmitter &E, Value *Number) {
   const unsigned Size = Bits->getType()->getScalarSizeInBits();
   const uint64_t Exponent = Size == 16 ? 0x7c00 : Size == 32 ? 0x7f800000 : 0x7ff0000000000000;
   Value *Zero = B.CreateAnd(Bits, uint64_t{1} << (Size - 1));
-  return B.CreateBitCast(B.CreateSelect(B.CreateIsNull(B.CreateAnd(Bits, Exponent)), Zero, Bits), Number->getType());
+  return B.CreateBitCast(B.CreateSelect(B.CreateIsNull(B.CreateAnd(Bits, Exponent)), Zero, Bits),
+                         Number->getType());
 }
 
 Value *saturate(StepEmitter &E, Value *Number) {
   IRBuilder<> &B = E.B;
-  Value *Positive = B.CreateSelect(B.CreateFCmpOGT(Number, floatLike(Number, 0)), Number, floatLike(Number, 0));
-  return B.CreateSelect(B.CreateFCmpOLT(Positive, floatLike(Number, 1)), Positive, floatLike(Number, 1));
+  Value *Positive =
+      B.CreateSelect(B.CreateFCmpOGT(Number, floatLike(Number, 0)), Number, floatLike(Number, 0));
+  return B.CreateSelect(B.CreateFCmpOLT(Positive, floatLike(Number, 1)), Positive,
+                        floatLike(Number, 1));
 }
 
 Value *rectify(StepEmitter &E, Value *Number) {
-  return E.B.CreateSelect(E.B.CreateFCmpOLE(Number, floatLike(Number, 0)), floatLike(Number, 0), Number);
+  return E.B.CreateSelect(E.B.CreateFCmpOLE(Number, floatLike(Number, 0)), floatLike(Number, 0),
+                          Number);
 }
 
 Value *readFloat(StepEmitter &E, size_t Index, ptx::Type Type, unsigned Element, bool Flush) {
@@ -84,22 +92,27 @@ Value *redirect(StepEmitter &E, Value *Nearest, Value *IsAbove, Value *IsBelow, 
   Value *Bits = bitsOf(E, Nearest);
   Value *IsNegative = B.CreateIsNeg(Bits);
   Value *Wrong = Mode == Rounding::Down ? IsAbove
-                 : Mode == Rounding::Up ? IsBelow : B.CreateSelect(IsNegative, IsBelow, IsAbove);
-  Value *Step = B.CreateSelect(B.CreateXor(IsNegative, IsBelow), integerLike(Bits, 1), integerLike(Bits, -1));
+                 : Mode == Rounding::Up ? IsBelow
+                                        : B.CreateSelect(IsNegative, IsBelow, IsAbove);
+  Value *Step =
+      B.CreateSelect(B.CreateXor(IsNegative, IsBelow), integerLike(Bits, 1), integerLike(Bits, -1));
   return B.CreateBitCast(B.CreateSelect(Wrong, B.CreateAdd(Bits, Step), Bits), Nearest->getType());
 }
 
-Value *narrow(StepEmitter &E, Value *Wide, ptx::Type To, Rounding Mode) {
+Value *narrow(StepEmitter &E, Value *Wide, ptx::Type To, Rounding Mode, bool KeepsPayload) {
   IRBuilder<> &B = E.B;
   const bool ToHalf = To.Bits == 16;
   if (ToHalf && Wide->getType()->getScalarSizeInBits() == 64)
     Wide = roundToOdd(E, Wide);
-  Value *Result = ToHalf ? nearestHalf(E, Wide, To) : B.CreateFPTrunc(Wide, E.lanesOf(B.getFloatTy()));
+  Value *Result =
+      ToHalf ? nearestHalf(E, Wide, To) : B.CreateFPTrunc(Wide, E.lanesOf(B.getFloatTy()));
   if (Mode != Rounding::Nearest) {
     Value *Back = ToHalf ? widenHalf(E, Result, To) : B.CreateFPExt(Result, Wide->getType());
     Result = redirect(E, Result, B.CreateFCmpOGT(Back, Wide), B.CreateFCmpOLT(Back, Wide), Mode);
   }
-  return ToHalf ? B.CreateSelect(B.CreateFCmpUNO(Wide, Wide), integerLike(Result, 0x7fff), Result) : Result;
+  if (!ToHalf || KeepsPayload)
+    return Result;
+  return B.CreateSelect(B.CreateFCmpUNO(Wide, Wide), integerLike(Result, 0x7fff), Result);
 }
 
 } // namespace curepl::cpu

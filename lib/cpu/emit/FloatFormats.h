@@ -14,11 +14,14 @@ std::optional<Rounding> takeRounding(StepEmitter &E, llvm::StringRef Suffix = ""
 /// One element of a floating-point source as a float or a double; a 16-bit one is widened.
 llvm::Value *readFloat(StepEmitter &E, size_t Index, ptx::Type Type, unsigned Element, bool Flush);
 
-/// Rounds a float or a double to a narrower type. A 16-bit result is an integer, with the GPU's NaN.
-llvm::Value *narrow(StepEmitter &E, llvm::Value *Wide, ptx::Type To, Rounding Mode);
+/// Rounds a float or a double to a narrower type. A 16-bit result is an integer, and its NaN is the
+/// canonical one unless it keeps the payload.
+llvm::Value *narrow(StepEmitter &E, llvm::Value *Wide, ptx::Type To, Rounding Mode,
+                    bool KeepsPayload = true);
 
 /// Moves a nearest result one step where the mode wants the other neighbour.
-llvm::Value *redirect(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove, llvm::Value *IsBelow, Rounding Mode);
+llvm::Value *redirect(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove,
+                      llvm::Value *IsBelow, Rounding Mode);
 
 /// Turns subnormals into zeros of their sign. It takes a float, a double or the bits of an f16.
 llvm::Value *flush(StepEmitter &E, llvm::Value *Number);

@@ -1,8 +1,8 @@
 // Floating-point arithmetic. An approximate instruction is at least as accurate as PTX promises.
 #include "cpu/emit/FloatFormats.h"
-#include <cmath>
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/IR/IntrinsicsX86.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -11,27 +11,32 @@ namespace {
 
 using Operands = SmallVector<Value *, 3>;
 
-/// LLVM assumes round-to-nearest. Volatile copies pin the operation between two changes of the mode.
-Value *withRounding(StepEmitter &E, Rounding Mode, Operands Values, function_ref<Value *(const Operands &)> Operate) {
+/// LLVM assumes round-to-nearest. Volatile copies pin the operation between two changes of the
+/// mode.
+Value *withRounding(StepEmitter &E, Rounding Mode, Operands Values,
+                    function_ref<Value *(const Operands &)> Operate) {
   if (Mode == Rounding::Nearest)
     return Operate(Values);
   IRBuilder<> &B = E.B;
   Value *Control = E.Kernel.field(E.Kernel.State, offsetof(BlockState, In));
   Value *Scratch = E.Kernel.field(E.Kernel.State, offsetof(BlockState, Out));
-  const auto SetMode = [&](Rounding To) {
+  const auto SetMode = [&](Rounding To, bool Flushes) {
     constexpr unsigned ExceptionsMasked = 0x1f80;
-    B.CreateStore(B.getInt32(ExceptionsMasked | static_cast<unsigned>(To) << 13), Control, true);
+    B.CreateStore(
+        B.getInt32(ExceptionsMasked | static_cast<unsigned>(To) << 13 | unsigned{Flushes} << 15),
+        Control, true);
     B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Control});
   };
   const auto Pin = [&](Value *Number) {
     B.CreateAlignedStore(Number, Scratch, Align(64), true);
     return B.CreateAlignedLoad(Number->getType(), Scratch, Align(64), true);
   };
-  SetMode(Mode);
+  // A result is flushed before it is rounded up to the least normal number, on both processors.
+  SetMode(Mode, E.Current.has("ftz"));
   for (Value *&Each : Values)
     Each = Pin(Each);
   Value *Result = Pin(Operate(Values));
-  SetMode(Rounding::Nearest);
+  SetMode(Rounding::Nearest, false);
   return Result;
 }
 
@@ -42,8 +47,10 @@ Value *fused(IRBuilder<> &B, Value *Left, Value *Right, Value *Added) {
 /// Inline, as every expf goes through it.
 Value *powerOfTwo(StepEmitter &E, Value *Exponent) {
   IRBuilder<> &B = E.B;
-  Value *Clamped = B.CreateSelect(B.CreateFCmpOGT(Exponent, floatLike(Exponent, -160)), Exponent, floatLike(Exponent, -160));
-  Clamped = B.CreateSelect(B.CreateFCmpOLT(Clamped, floatLike(Exponent, 130)), Clamped, floatLike(Exponent, 130));
+  Value *Clamped = B.CreateSelect(B.CreateFCmpOGT(Exponent, floatLike(Exponent, -160)), Exponent,
+                                  floatLike(Exponent, -160));
+  Clamped = B.CreateSelect(B.CreateFCmpOLT(Clamped, floatLike(Exponent, 130)), Clamped,
+                           floatLike(Exponent, 130));
   Value *Whole = B.CreateUnaryIntrinsic(Intrinsic::roundeven, Clamped);
   Value *Fraction = B.CreateFSub(Clamped, Whole);
 
@@ -60,7 +67,9 @@ Value *powerOfTwo(StepEmitter &E, Value *Exponent) {
   Value *Total = B.CreateFPToSI(Whole, E.integers(32));
   Value *Half = B.CreateAShr(Total, 1);
   for (Value *Part : {Half, B.CreateSub(Total, Half)})
-    Result = B.CreateFMul(Result, B.CreateBitCast(B.CreateShl(B.CreateAdd(Part, integerLike(Part, 127)), 23), Result->getType()));
+    Result = B.CreateFMul(
+        Result, B.CreateBitCast(B.CreateShl(B.CreateAdd(Part, integerLike(Part, 127)), 23),
+                                Result->getType()));
   return B.CreateSelect(B.CreateFCmpUNO(Exponent, Exponent), Exponent, Result);
 }
 
@@ -68,8 +77,9 @@ Value *powerOfTwo(StepEmitter &E, Value *Exponent) {
 Value *extremum(StepEmitter &E, const Operands &In) {
   const bool Least = E.Current.is("min");
   E.take("NaN");
-  const Intrinsic::ID Operation = E.Current.has("NaN") ? (Least ? Intrinsic::minimum : Intrinsic::maximum)
-                                                       : (Least ? Intrinsic::minimumnum : Intrinsic::maximumnum);
+  const Intrinsic::ID Operation = E.Current.has("NaN")
+                                      ? (Least ? Intrinsic::minimum : Intrinsic::maximum)
+                                      : (Least ? Intrinsic::minimumnum : Intrinsic::maximumnum);
   Value *Result = In[0];
   for (Value *Next : drop_begin(In))
     Result = E.B.CreateBinaryIntrinsic(Operation, Result, Next);
@@ -89,8 +99,10 @@ Value *operate(StepEmitter &E, const Operands &In) {
     return fused(B, In[0], In[1], In[2]);
   // This one multiplies by a reciprocal, which is zero for a huge divisor.
   if (Each.is("div") && Each.has("approx"))
-    return B.CreateSelect(B.CreateFCmpOGT(B.CreateUnaryIntrinsic(Intrinsic::fabs, In[1]), floatLike(In[1], 0x1p126)),
-                          B.CreateFMul(In[0], flush(E, B.CreateFDiv(floatLike(In[1], 1), In[1]))), B.CreateFDiv(In[0], In[1]));
+    return B.CreateSelect(
+        B.CreateFCmpOGT(B.CreateUnaryIntrinsic(Intrinsic::fabs, In[1]), floatLike(In[1], 0x1p126)),
+        B.CreateFMul(In[0], flush(E, B.CreateFDiv(floatLike(In[1], 1), In[1]))),
+        B.CreateFDiv(In[0], In[1]));
   if (Each.is("div"))
     return B.CreateFDiv(In[0], In[1]);
   if (Each.is("rcp"))
@@ -99,10 +111,12 @@ Value *operate(StepEmitter &E, const Operands &In) {
     Value *Root = B.CreateUnaryIntrinsic(Intrinsic::sqrt, In[0]);
     return Each.is("sqrt") ? Root : B.CreateFDiv(floatLike(Root, 1), Root);
   }
-  if (Each.is("neg"))
-    return B.CreateFNeg(In[0]);
-  if (Each.is("abs"))
-    return B.CreateUnaryIntrinsic(Intrinsic::fabs, In[0]);
+  if (Each.is("neg", "abs")) {
+    Value *Result =
+        Each.is("neg") ? B.CreateFNeg(In[0]) : B.CreateUnaryIntrinsic(Intrinsic::fabs, In[0]);
+    return E.type() == ptx::F64 ? B.CreateSelect(B.CreateFCmpUNO(In[0], In[0]), In[0], Result)
+                                : Result;
+  }
   if (Each.is("copysign"))
     return B.CreateCopySign(In[1], In[0]);
   if (Each.is("min", "max"))
@@ -116,8 +130,9 @@ Value *operate(StepEmitter &E, const Operands &In) {
 } // namespace
 
 bool emitFloating(StepEmitter &E) {
-  if (!E.Current.is("add", "sub", "mul", "fma", "mad", "div", "rcp", "sqrt", "rsqrt", "neg", "abs", "copysign",
-                    "min", "max", "ex2", "lg2", "sin", "cos", "tanh") || !E.type().isFloat())
+  if (!E.Current.is("add", "sub", "mul", "fma", "mad", "div", "rcp", "sqrt", "rsqrt", "neg", "abs",
+                    "copysign", "min", "max", "ex2", "lg2", "sin", "cos", "tanh") ||
+      !E.type().isFloat())
     return false;
   const ptx::Type Type = E.type();
   const bool IsHalf = Type.Bits == 16;
@@ -138,13 +153,14 @@ bool emitFloating(StepEmitter &E) {
       if (IsHalf && E.Current.is("fma"))
         In.back() = E.B.CreateFPExt(In.back(), E.lanesOf(E.B.getDoubleTy()));
     }
-    Value *Result = withRounding(E, Mode, In, [&](const Operands &Values) { return operate(E, Values); });
+    Value *Result =
+        withRounding(E, Mode, In, [&](const Operands &Values) { return operate(E, Values); });
     if (Saturates || Rectifies)
       Result = Saturates ? saturate(E, Result) : rectify(E, Result);
     if (Flushes && Type.Kind == ptx::Type::BrainFloat)
       Result = flush(E, Result);
     if (IsHalf)
-      Result = narrow(E, Result, Type, Mode);
+      Result = narrow(E, Result, Type, Mode, /*KeepsPayload=*/false);
     Results.push_back(Flushes && Type.Kind == ptx::Type::Float ? flush(E, Result) : Result);
   }
   E.write(0, Type.Count == 1 ? Results[0] : packHalves(E, Results[0], Results[1]));

@@ -15,7 +15,8 @@ Value *sum(StepEmitter &E, Value *Left, Value *Right) {
   IRBuilder<> &B = E.B;
   const bool Subtracts = E.Current.is("sub", "subc");
   if (E.take("sat"))
-    return B.CreateBinaryIntrinsic(Subtracts ? Intrinsic::ssub_sat : Intrinsic::sadd_sat, Left, Right);
+    return B.CreateBinaryIntrinsic(Subtracts ? Intrinsic::ssub_sat : Intrinsic::sadd_sat, Left,
+                                   Right);
 
   const bool WantsCarry = E.take("cc");
   Value *Carry = ConstantInt::getFalse(E.integers(1));
@@ -46,8 +47,9 @@ Value *product(StepEmitter &E) {
   if (E.take("lo"))
     return B.CreateMul(Factor(0), Factor(1));
   Value *Whole = B.CreateMul(widened(E, Factor(0), 2 * Bits), widened(E, Factor(1), 2 * Bits));
-  return E.takeOneOf({"wide", "hi"}) == "wide" ? Whole
-                                               : B.CreateTrunc(B.CreateLShr(Whole, Is24 ? 16 : Bits), E.integers(Bits));
+  return E.takeOneOf({"wide", "hi"}) == "wide"
+             ? Whole
+             : B.CreateTrunc(B.CreateLShr(Whole, Is24 ? 16 : Bits), E.integers(Bits));
 }
 
 /// The GPU traps on nothing, and gives all ones for a division by zero.
@@ -57,7 +59,8 @@ Value *quotient(StepEmitter &E) {
   Value *Dividend = E.read(0);
   Value *Divisor = E.read(1);
   Value *IsZero = B.CreateICmpEQ(Divisor, integerLike(Divisor, 0));
-  Value *IsMinusOne = IsSigned ? B.CreateICmpEQ(Divisor, integerLike(Divisor, -1)) : ConstantInt::getFalse(IsZero->getType());
+  Value *IsMinusOne = IsSigned ? B.CreateICmpEQ(Divisor, integerLike(Divisor, -1))
+                               : ConstantInt::getFalse(IsZero->getType());
   Value *Safe = B.CreateSelect(B.CreateOr(IsZero, IsMinusOne), integerLike(Divisor, 1), Divisor);
 
   Value *Result = nullptr;
@@ -66,7 +69,8 @@ Value *quotient(StepEmitter &E) {
     Type *Doubles = E.lanesOf(B.getDoubleTy());
     const auto ToDouble = IsSigned ? Instruction::SIToFP : Instruction::UIToFP;
     Result = B.CreateCast(IsSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                          B.CreateFDiv(B.CreateCast(ToDouble, Dividend, Doubles), B.CreateCast(ToDouble, Safe, Doubles)),
+                          B.CreateFDiv(B.CreateCast(ToDouble, Dividend, Doubles),
+                                       B.CreateCast(ToDouble, Safe, Doubles)),
                           Dividend->getType());
   } else {
     Result = IsSigned ? B.CreateSDiv(Dividend, Safe) : B.CreateUDiv(Dividend, Safe);
@@ -80,7 +84,8 @@ Value *quotient(StepEmitter &E) {
 Value *extremum(StepEmitter &E, bool Least, Value *Left, Value *Right) {
   const bool IsSigned = E.type().isSigned();
   return E.B.CreateBinaryIntrinsic(Least ? (IsSigned ? Intrinsic::smin : Intrinsic::umin)
-                                         : (IsSigned ? Intrinsic::smax : Intrinsic::umax), Left, Right);
+                                         : (IsSigned ? Intrinsic::smax : Intrinsic::umax),
+                                   Left, Right);
 }
 
 Value *dotProduct(StepEmitter &E) {
@@ -88,12 +93,14 @@ Value *dotProduct(StepEmitter &E) {
   const unsigned Count = E.Current.is("dp4a") ? 4 : 2;
   const unsigned FirstByte = E.takeOneOf({"lo", "hi"}) == "hi" ? 2 : 0;
   const auto Part = [&](size_t Operand, unsigned Bits, unsigned Index) {
-    Value *Field = B.CreateTrunc(B.CreateLShr(E.read(Operand, ptx::U32), Bits * Index), E.integers(Bits));
+    Value *Field =
+        B.CreateTrunc(B.CreateLShr(E.read(Operand, ptx::U32), Bits * Index), E.integers(Bits));
     return B.CreateIntCast(Field, E.integers(32), E.type(Operand).isSigned());
   };
   Value *Total = E.read(2, ptx::U32);
   for (unsigned Index = 0; Index < Count; ++Index)
-    Total = B.CreateAdd(Total, B.CreateMul(Part(0, 32 / Count, Index), Part(1, 8, FirstByte + Index)));
+    Total =
+        B.CreateAdd(Total, B.CreateMul(Part(0, 32 / Count, Index), Part(1, 8, FirstByte + Index)));
   return Total;
 }
 
@@ -127,7 +134,8 @@ Value *compute(StepEmitter &E) {
 } // namespace
 
 bool emitInteger(StepEmitter &E) {
-  Value *Result = isPure(E.Current) && !E.type().isFloat() && E.type().Count == 1 ? compute(E) : nullptr;
+  Value *Result =
+      isPure(E.Current) && !E.type().isFloat() && E.type().Count == 1 ? compute(E) : nullptr;
   if (Result)
     E.write(0, Result);
   return Result != nullptr;

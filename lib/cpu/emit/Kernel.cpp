@@ -18,7 +18,8 @@ constexpr unsigned PollsPerTurn = 48;
 class KernelEmitter {
 public:
   KernelEmitter(const Analysis &Facts, const AddressWindow &Window, bool HasAvx512, Function &Into)
-      : Facts(Facts), Into(Into), B(BasicBlock::Create(Into.getContext(), "", &Into)), Values(Facts, B),
+      : Facts(Facts), Into(Into), B(BasicBlock::Create(Into.getContext(), "", &Into)),
+        Values(Facts, B),
         Kernel{Facts, Window, B, Values, Into.getArg(0), Into.getArg(1), HasAvx512},
         MaskType(B.getIntNTy(Facts.Launch.Width)), NoLanes(ConstantInt::get(MaskType, 0)) {}
 
@@ -44,7 +45,10 @@ public:
       B.CreateStore(NoLanes, Masks[Index]);
       for (const Step &Current : Each.Steps)
         if (!StepEmitter::emit(Kernel, Current))
-          return failure("`" + (Current.is("special", "extern") ? sourceName(Current.Modifiers[0]) : Current.Text.str()) + "`");
+          return failure("`" +
+                         (Current.is("special", "extern") ? sourceName(Current.Modifiers[0])
+                                                          : Current.Text.str()) +
+                         "`");
       emitEnding(Each);
     }
     return std::move(Layout);
@@ -76,11 +80,13 @@ private:
       if (Target == ExitBlock)
         continue;
       const bool WasEmpty = Occupied.insert(Target).second;
-      B.CreateStore(WasEmpty ? Lanes : B.CreateOr(Lanes, B.CreateLoad(MaskType, Masks[Target])), Masks[Target]);
+      B.CreateStore(WasEmpty ? Lanes : B.CreateOr(Lanes, B.CreateLoad(MaskType, Masks[Target])),
+                    Masks[Target]);
     }
     for (const unsigned Target : make_range(Occupied.begin(), Occupied.lower_bound(Latest))) {
       BasicBlock *Otherwise = newBlock();
-      B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(MaskType, Masks[Target])), Starts[Target], Otherwise);
+      B.CreateCondBr(B.CreateIsNotNull(B.CreateLoad(MaskType, Masks[Target])), Starts[Target],
+                     Otherwise);
       B.SetInsertPoint(Otherwise);
     }
     B.CreateBr(Latest == ExitBlock ? Done : Starts[Latest]);
@@ -102,7 +108,8 @@ private:
       SmallVector<std::pair<unsigned, Value *>> Moves;
       Value *Rest = Kernel.Mask;
       for (const auto &[Index, Target] : enumerate(drop_end(Each.Successors))) {
-        Moves.emplace_back(Target, B.CreateAnd(B.CreateBitCast(Chooses(Index), MaskType), Kernel.Mask));
+        Moves.emplace_back(Target,
+                           B.CreateAnd(B.CreateBitCast(Chooses(Index), MaskType), Kernel.Mask));
         Rest = B.CreateXor(Rest, Moves.back().second);
       }
       Moves.emplace_back(Each.Successors.back(), Rest);
@@ -128,22 +135,27 @@ private:
     Value *Exchanged = nullptr;
   };
 
-  /// Parks the block's lanes, and emits the way back in, where `OnResume` sets the ending's results.
+  /// Parks the block's lanes, and emits the way back in, where `OnResume` sets the ending's
+  /// results.
   void park(const Block &Each, const Request &Asked, function_ref<void()> OnResume) {
     const unsigned Next = Each.Successors[0];
     RegisterSet Live = Facts.LiveIn[Next];
     for (const unsigned Register : Each.Last.Results)
       Live.reset(Register);
     SavedLayout &Saved = Layout.Saved.emplace_back();
-    Layout.RecordSize = std::max(Layout.RecordSize, Values.layOut(Live, Asked.Exchanged ? sizeof(Lanes) : 0, Saved));
+    Layout.RecordSize = std::max(Layout.RecordSize,
+                                 Values.layOut(Live, Asked.Exchanged ? sizeof(Lanes) : 0, Saved));
     Saved.Exchanges = Asked.Exchanged != nullptr;
     ConstantInt *Point = B.getInt32(Layout.Saved.size());
 
     Value *NextField = Kernel.field(Kernel.State, offsetof(BlockState, Next));
     Value *Record = B.CreateLoad(B.getPtrTy(), NextField);
-    B.CreateStore(B.CreatePtrAdd(Record, Kernel.readFixed(B.getInt64Ty(), Kernel.State, offsetof(BlockState, RecordSize))), NextField);
+    B.CreateStore(B.CreatePtrAdd(Record, Kernel.readFixed(B.getInt64Ty(), Kernel.State,
+                                                          offsetof(BlockState, RecordSize))),
+                  NextField);
     const auto Set = [&](size_t Offset, Value *Word) {
-      B.CreateStore(Word ? B.CreateZExt(Word, B.getInt32Ty()) : B.getInt32(0), Kernel.field(Record, Offset));
+      B.CreateStore(Word ? B.CreateZExt(Word, B.getInt32Ty()) : B.getInt32(0),
+                    Kernel.field(Record, Offset));
     };
     Set(offsetof(Fragment, Mask), Kernel.Mask);
     Set(offsetof(Fragment, Resume), Point);
@@ -152,9 +164,11 @@ private:
     Set(offsetof(Fragment, Count), Asked.Count);
     Set(offsetof(Fragment, Result), Asked.Votes);
     B.CreateMemCpy(Kernel.field(Record, offsetof(Fragment, Thread)), Align(4),
-                   Kernel.field(Kernel.Self, offsetof(Fragment, Thread)), Align(4), sizeof(Fragment::Thread));
+                   Kernel.field(Kernel.Self, offsetof(Fragment, Thread)), Align(4),
+                   sizeof(Fragment::Thread));
     if (Asked.Exchanged)
-      B.CreateAlignedStore(B.CreateZExt(Asked.Exchanged, exchangeType()), Kernel.field(Record, ExchangeOffset), Align(64));
+      B.CreateAlignedStore(B.CreateZExt(Asked.Exchanged, exchangeType()),
+                           Kernel.field(Record, ExchangeOffset), Align(64));
     Values.save(Live, Saved, Record);
     dispatch({});
 
@@ -180,33 +194,45 @@ private:
   Value *firstLane(const Step &Last, size_t Index) {
     StepEmitter Reader(Kernel, Last, Facts.isUniform(Last.Sources[Index]));
     Value *Read = Reader.read(Index, ptx::U32);
-    return Reader.IsScalar ? Read : B.CreateExtractElement(Read, B.CreateBinaryIntrinsic(Intrinsic::cttz, Kernel.Mask, B.getTrue()));
+    return Reader.IsScalar
+               ? Read
+               : B.CreateExtractElement(
+                     Read, B.CreateBinaryIntrinsic(Intrinsic::cttz, Kernel.Mask, B.getTrue()));
   }
 
   void emitBarrier(const Block &Each) {
     const Step &Last = Each.Last;
     const bool Votes = Last.has("red");
-    Request Asked{Votes ? Wait::BarrierVote : Last.has("arrive") ? Wait::BarrierArrive : Wait::Barrier, firstLane(Last, 0)};
+    Request Asked{Votes                ? Wait::BarrierVote
+                  : Last.has("arrive") ? Wait::BarrierArrive
+                                       : Wait::Barrier,
+                  firstLane(Last, 0)};
     if (Last.Sources.size() > (Votes ? 2 : 1))
       Asked.Count = firstLane(Last, 1);
     if (Votes)
       Asked.Votes = B.CreateAnd(
-          B.CreateBitCast(StepEmitter(Kernel, Last, false).read(Last.Sources.back(), ptx::Pred), MaskType), Kernel.Mask);
+          B.CreateBitCast(StepEmitter(Kernel, Last, false).read(Last.Sources.back(), ptx::Pred),
+                          MaskType),
+          Kernel.Mask);
     Values.leaveBlock();
     park(Each, Asked, [&] {
       if (!Votes)
         return;
       Value *Yes = selfWord(offsetof(Fragment, Result));
-      setResult(Last, 0, Last.has("popc") ? Yes : Last.has("or") ? B.CreateIsNotNull(Yes)
-                                                                 : B.CreateIsNull(selfWord(offsetof(Fragment, Against))));
+      setResult(Last, 0,
+                Last.has("popc") ? Yes
+                : Last.has("or") ? B.CreateIsNotNull(Yes)
+                                 : B.CreateIsNull(selfWord(offsetof(Fragment, Against))));
     });
   }
 
   /// Branches to a park if the condition holds, and else goes on to the block's successor.
-  void parkIf(Value *Condition, const Block &Each, const Request &Asked, function_ref<void()> OnResume) {
+  void parkIf(Value *Condition, const Block &Each, const Request &Asked,
+              function_ref<void()> OnResume) {
     BasicBlock *Parks = newBlock();
     BasicBlock *GoesOn = newBlock();
-    B.CreateCondBr(Condition, Parks, GoesOn, MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+    B.CreateCondBr(Condition, Parks, GoesOn,
+                   MDBuilder(B.getContext()).createUnlikelyBranchWeights());
     B.SetInsertPoint(Parks);
     park(Each, Asked, OnResume);
     B.SetInsertPoint(GoesOn);
@@ -228,27 +254,35 @@ private:
       return dispatch({{Each.Successors[0], Kernel.Mask}});
     }
 
-    Asked.Subject = Facts.isUniform(Last.Sources[0])
-                        ? firstLane(Last, 0)
-                        : B.CreateOrReduce(B.CreateSelect(Reader.activeLanes(), Reader.read(0), Constant::getNullValue(Reader.integers(32))));
+    Asked.Subject =
+        Facts.isUniform(Last.Sources[0])
+            ? firstLane(Last, 0)
+            : B.CreateOrReduce(B.CreateSelect(Reader.activeLanes(), Reader.read(0),
+                                              Constant::getNullValue(Reader.integers(32))));
     Values.leaveBlock();
-    parkIf(B.CreateIsNotNull(B.CreateAnd(Asked.Subject, B.CreateNot(Kernel.Mask))), Each, Asked, [&] {
-      setResult(Last, 0, selfWord(offsetof(Fragment, Result)));
-      if (Asked.Exchanged)
-        Values.setVector(Last.Results[1],
-                         B.CreateTrunc(B.CreateAlignedLoad(exchangeType(), Kernel.field(Kernel.Self, ExchangeOffset), Align(64)),
-                                       Asked.Exchanged->getType()));
-    });
+    parkIf(B.CreateIsNotNull(B.CreateAnd(Asked.Subject, B.CreateNot(Kernel.Mask))), Each, Asked,
+           [&] {
+             setResult(Last, 0, selfWord(offsetof(Fragment, Result)));
+             if (Asked.Exchanged)
+               Values.setVector(
+                   Last.Results[1],
+                   B.CreateTrunc(B.CreateAlignedLoad(exchangeType(),
+                                                     Kernel.field(Kernel.Self, ExchangeOffset),
+                                                     Align(64)),
+                                 Asked.Exchanged->getType()));
+           });
   }
 
   void emitPoll(const Block &Each) {
     Values.leaveBlock();
     Value *Stuck = B.CreateICmpEQ(B.CreateLoad(MaskType, PollingLanes), Kernel.Mask);
-    Value *Count = B.CreateAdd(B.CreateLoad(B.getInt32Ty(), Polls), B.CreateSelect(Stuck, B.getInt32(PollsPerTurn), B.getInt32(1)));
+    Value *Count = B.CreateAdd(B.CreateLoad(B.getInt32Ty(), Polls),
+                               B.CreateSelect(Stuck, B.getInt32(PollsPerTurn), B.getInt32(1)));
     B.CreateStore(Count, Polls);
     B.CreateStore(Kernel.Mask, PollingLanes);
     // Changing lanes count too, but for less: two loops may be taking turns.
-    parkIf(B.CreateICmpUGT(Count, B.getInt32(PollsPerTurn * PollsPerTurn)), Each, {Wait::Turn}, [] {});
+    parkIf(B.CreateICmpUGT(Count, B.getInt32(PollsPerTurn * PollsPerTurn)), Each, {Wait::Turn},
+           [] {});
   }
 
   void emitEnding(const Block &Each) {
@@ -288,7 +322,8 @@ private:
 
 } // namespace
 
-Expected<KernelLayout> emitKernel(const Analysis &Facts, const AddressWindow &Window, bool HasAvx512, Function &Into) {
+Expected<KernelLayout> emitKernel(const Analysis &Facts, const AddressWindow &Window,
+                                  bool HasAvx512, Function &Into) {
   return KernelEmitter(Facts, Window, HasAvx512, Into).run();
 }
 

@@ -12,7 +12,7 @@
 namespace curepl::cpu {
 
 /// The error names what is not implemented.
-llvm::Expected<KernelLayout> emitKernel(const Analysis &Facts, const AddressWindow &Window, bool HasAvx512,
-                                        llvm::Function &Into);
+llvm::Expected<KernelLayout> emitKernel(const Analysis &Facts, const AddressWindow &Window,
+                                        bool HasAvx512, llvm::Function &Into);
 
 } // namespace curepl::cpu

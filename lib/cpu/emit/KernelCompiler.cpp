@@ -20,7 +20,8 @@ constexpr StringLiteral Pipeline = "function(mem2reg,instsimplify,early-cse,simp
 constexpr unsigned LeastWidth = 8;
 
 Target::Settings hostSettings() {
-  Target::Settings Chosen{Triple(sys::getProcessTriple()), environmentVariable("CUREPL_CPU")};
+  Target::Settings Chosen{Triple(sys::getProcessTriple()), environmentVariable("CUREPL_CPU"), "",
+                          1};
   if (!Chosen.Processor.empty())
     return Chosen;
   Chosen.Processor = sys::getHostCPUName();
@@ -53,7 +54,8 @@ Expected<std::unique_ptr<KernelCompiler>> KernelCompiler::create(const AddressWi
     return Failed;
   Self.HasAvx512 = Self.Machine->machine().getMCSubtargetInfo()->checkFeatures("+avx512f");
   // An older processor needs the math library for such things as fma.
-  Self.Kernels.addGenerator(cantFail(orc::DynamicLibrarySearchGenerator::GetForCurrentProcess('\0')));
+  Self.Kernels.addGenerator(
+      cantFail(orc::DynamicLibrarySearchGenerator::GetForCurrentProcess('\0')));
   return Compiler;
 }
 
@@ -65,7 +67,8 @@ Variant KernelCompiler::chooseVariant(const Program &Code, unsigned SizeX, unsig
     Chosen.InRows = false;
   else
     // Two vector registers for each value: enough to hide latency, and few enough not to spill.
-    Chosen.Width = std::clamp(std::bit_ceil(SizeX), LeastWidth, Self->HasAvx512 ? WarpSize : WarpSize / 2);
+    Chosen.Width =
+        std::clamp(std::bit_ceil(SizeX), LeastWidth, Self->HasAvx512 ? WarpSize : WarpSize / 2);
   Chosen.WholeRows = SizeX % Chosen.Width == 0;
   return Chosen;
 }
@@ -78,16 +81,22 @@ Expected<CompiledKernel> KernelCompiler::compile(const Program &Code, const Vari
   Unit.setDataLayout(Self->Machine->machine().createDataLayout());
   const std::string Name = "kernel" + std::to_string(Self->Count++);
   Type *Pointer = PointerType::getUnqual(Context);
-  Function *Entry = Function::Create(FunctionType::get(Type::getVoidTy(Context), {Pointer, Pointer}, false),
-                                     GlobalValue::ExternalLinkage, Name, Unit);
+  Function *Entry =
+      Function::Create(FunctionType::get(Type::getVoidTy(Context), {Pointer, Pointer}, false),
+                       GlobalValue::ExternalLinkage, Name, Unit);
   Entry->setDoesNotThrow();
   Entry->addFnAttr("prefer-vector-width", "512");
+  // Scheduling for a particular core takes a tenth of the time, and gains nothing out of order.
+  Entry->addFnAttr("tune-cpu", "x86-64-v4");
 
   CompiledKernel Compiled{.Width = Launch.Width,
                           .SplitsRows = Launch.InRows && (!Code.SeesWarps || Launch.WholeRows),
                           .LocalSize = Code.LocalSize,
-                          .Polls = any_of(Code.Blocks, [](const Block &Each) { return Each.End == Block::Ending::Poll; })};
-  if (Error Failed = emitKernel(Analysis(Code, Launch), Self->Window, Self->HasAvx512, *Entry).moveInto(Compiled.Layout))
+                          .Polls = any_of(Code.Blocks, [](const Block &Each) {
+                            return Each.End == Block::Ending::Poll;
+                          })};
+  if (Error Failed = emitKernel(Analysis(Code, Launch), Self->Window, Self->HasAvx512, *Entry)
+                         .moveInto(Compiled.Layout))
     return Failed;
   Self->Machine->optimise(Unit, Pipeline);
   Expected<std::string> Object = Self->Machine->emit(Unit);

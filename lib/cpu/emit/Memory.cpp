@@ -1,7 +1,8 @@
 // Loads, stores, atomics and asynchronous copies.
 //
-// A generic, global, constant, local or parameter address is a host address; a shared one is an offset.
-// A bad address is not branched on: it is replaced by one in the first pages, and the access faults.
+// A generic, global, constant, local or parameter address is a host address; a shared one is an
+// offset. A bad address is not branched on: it is replaced by one in the first pages, and the
+// access faults.
 #include "cpu/emit/StepEmitter.h"
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -21,8 +22,10 @@ void takeHints(StepEmitter &E) {
   E.takeAll([](StringRef Word) {
     return Word.starts_with("L1::") || Word.starts_with("L2::") ||
            is_contained({"global", "const", "shared", "local", "param"}, Word.split("::").first) ||
-           is_contained({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "mmio", "cta", "cluster",
-                         "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "noftz"}, Word);
+           is_contained({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "mmio",
+                         "cta",  "cluster",  "gpu",     "sys",     "nc",      "ca",      "cg",
+                         "cs",   "lu",       "cv",      "wb",      "wt",      "noftz"},
+                        Word);
   });
 }
 
@@ -34,7 +37,8 @@ Value *checked(StepEmitter &E, Value *Address, uint64_t Size) {
   IRBuilder<> &B = E.B;
   const AddressWindow &Window = E.Kernel.Window;
   const uint64_t Outside = ~(2 * Window.HalfSize - 1);
-  Value *IsGood = B.CreateICmpEQ(B.CreateAnd(Address, Outside | (Size - 1)), integerLike(Address, Window.Start));
+  Value *IsGood = B.CreateICmpEQ(B.CreateAnd(Address, Outside | (Size - 1)),
+                                 integerLike(Address, Window.Start));
   Value *Otherwise = B.CreateShl(B.CreateAnd(Address, Size - 1), MisalignedShift);
   if (E.Kernel.Facts.Launch.HasRegisteredMemory)
     Otherwise = B.CreateSelect(B.CreateIsNull(Otherwise), Address, Otherwise);
@@ -46,12 +50,17 @@ Value *pointerTo(StepEmitter &E, Source Address, Space Where, uint64_t Size, boo
   IRBuilder<> &B = E.B;
   const Analysis &Facts = E.Kernel.Facts;
   const bool IsLinear = Address.isConstant() || Facts.hasBase(Address.Register);
-  const int64_t Stride = IsLinear && !Address.isConstant() ? Facts.Registers[Address.Register].Stride : 0;
+  const int64_t Stride =
+      IsLinear && !Address.isConstant() ? Facts.Registers[Address.Register].Stride : 0;
   // Most of the offset is added last, so that accesses through one register share the rest.
-  const int64_t Offset = Address.isConstant() || (Where != Space::Shared && std::abs(Address.Value) > MaxLateOffset) ? 0 : Address.Value & -static_cast<int64_t>(Size);
+  const int64_t Offset =
+      Address.isConstant() || (Where != Space::Shared && std::abs(Address.Value) > MaxLateOffset)
+          ? 0
+          : Address.Value & -static_cast<int64_t>(Size);
   Address.Value -= Offset;
   // With a small stride, lanes that are not good themselves are in the window's empty margin.
-  const bool ChecksFirstLane = IsLinear && Stride % static_cast<int64_t>(Size) == 0 && std::abs(Stride) < 1 << 16;
+  const bool ChecksFirstLane =
+      IsLinear && Stride % static_cast<int64_t>(Size) == 0 && std::abs(Stride) < 1 << 16;
   Value *Bits = StepEmitter(E.Kernel, E.Current, IsLinear).read(Address, ptx::U64);
   if (IsLinear && !ChecksFirstLane)
     Bits = E.Kernel.Values.spread(Bits, Stride);
@@ -59,11 +68,14 @@ Value *pointerTo(StepEmitter &E, Source Address, Space Where, uint64_t Size, boo
   Value *Pointer = nullptr;
   if (Where == Space::Shared) {
     constexpr unsigned Unused = 32 - SharedAddressBits;
-    Value *Within = B.CreateAShr(B.CreateShl(B.CreateTrunc(Bits, Bits->getType()->getWithNewBitWidth(32)), Unused), Unused);
-    Pointer = B.CreatePtrAdd(E.Kernel.readFixed(B.getPtrTy(), E.Kernel.State, offsetof(BlockState, Shared)), Within);
+    Value *Within = B.CreateAShr(
+        B.CreateShl(B.CreateTrunc(Bits, Bits->getType()->getWithNewBitWidth(32)), Unused), Unused);
+    Pointer = B.CreatePtrAdd(
+        E.Kernel.readFixed(B.getPtrTy(), E.Kernel.State, offsetof(BlockState, Shared)), Within);
   } else {
     const bool IsTrusted = Where == Space::Local || Where == Space::Parameter;
-    Pointer = B.CreateIntToPtr(IsTrusted ? Bits : checked(E, Bits, Size), Bits->getType()->getWithNewType(B.getPtrTy()));
+    Pointer = B.CreateIntToPtr(IsTrusted ? Bits : checked(E, Bits, Size),
+                               Bits->getType()->getWithNewType(B.getPtrTy()));
   }
   Pointer = B.CreatePtrAdd(Pointer, B.getInt64(Offset));
   if (AsVector && ChecksFirstLane)
@@ -79,10 +91,13 @@ public:
     const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
     Count = Vector.empty() ? 1 : Vector[1] - '0';
     const Source &Address = E.Current.Sources[0];
-    const Pattern Lanes = Address.isConstant() ? Pattern{Pattern::Linear} : E.Kernel.Facts.Registers[Address.Register];
+    const Pattern Lanes = Address.isConstant() ? Pattern{Pattern::Linear}
+                                               : E.Kernel.Facts.Registers[Address.Register];
     IsSingle = Lanes.isUniform();
     IsContiguous = Lanes.Kind == Pattern::Linear && Lanes.Stride == Bytes * Count && Count <= 4;
     Pointer = pointerTo(E, Address, spaceOf(E.Current), Bytes * Count, !IsSingle && !IsContiguous);
+    if (IsContiguous && spaceOf(E.Current) == Space::Global)
+      prefetch();
   }
 
   void load() {
@@ -99,11 +114,13 @@ public:
     for (unsigned Index = 0; Index < Count; ++Index) {
       Value *Element = nullptr;
       if (IsContiguous)
-        Element = Count == 1 ? All : B.CreateShuffleVector(All, createStrideMask(Index, Count, width()));
+        Element =
+            Count == 1 ? All : B.CreateShuffleVector(All, createStrideMask(Index, Count, width()));
       else if (IsSingle)
         Element = loadSingle(Index);
       else
-        Element = B.CreateMaskedGather(Loaded, element(Index), Align(1), E.activeLanes(), Constant::getNullValue(Loaded));
+        Element = B.CreateMaskedGather(Loaded, element(Index), Align(1), E.activeLanes(),
+                                       Constant::getNullValue(Loaded));
       E.write(Index, Element, E.type().isSigned());
     }
   }
@@ -114,7 +131,8 @@ public:
       Elements.push_back(stored(Index));
     if (IsContiguous) {
       Value *All = Count == 1 ? Elements[0]
-                              : B.CreateShuffleVector(concatenateVectors(B, Elements), createInterleaveMask(width(), Count));
+                              : B.CreateShuffleVector(concatenateVectors(B, Elements),
+                                                      createInterleaveMask(width(), Count));
       B.CreateMaskedStore(All, Pointer, Align(1), wideMask());
       return;
     }
@@ -129,7 +147,20 @@ private:
   unsigned width() const { return E.Kernel.Facts.Launch.Width; }
   Value *element(size_t Index) { return B.CreatePtrAdd(Pointer, B.getInt64(Index * Bytes)); }
   Value *wideMask() {
-    return Count == 1 ? E.activeLanes() : B.CreateShuffleVector(E.activeLanes(), createReplicatedMask(Count, width()));
+    return Count == 1
+               ? E.activeLanes()
+               : B.CreateShuffleVector(E.activeLanes(), createReplicatedMask(Count, width()));
+  }
+
+  /// Later warps will want what follows, and a masked access does not start the hardware's
+  /// prefetch.
+  void prefetch() {
+    // A narrow block has many rows, which would push each other out of the cache.
+    const int64_t Distance = width() == WarpSize ? 2048 : 128;
+    for (int64_t Line = 0; Line < Bytes * Count * width(); Line += 64)
+      B.CreateIntrinsic(B.getVoidTy(), Intrinsic::prefetch,
+                        {B.CreatePtrAdd(Pointer, B.getInt64(Distance + Line)), B.getInt32(0),
+                         B.getInt32(3), B.getInt32(1)});
   }
 
   Value *loadSingle(unsigned Index) {
@@ -145,7 +176,8 @@ private:
     Value *Bits = B.CreateBitCast(Reader.read(From, E.type()), Reader.integers(8 * Bytes));
     if (!IsSingle || Reader.IsScalar)
       return Bits;
-    return B.CreateExtractElement(Bits, B.CreateBinaryIntrinsic(Intrinsic::cttz, E.Kernel.Mask, B.getTrue()));
+    return B.CreateExtractElement(
+        Bits, B.CreateBinaryIntrinsic(Intrinsic::cttz, E.Kernel.Mask, B.getTrue()));
   }
 
   StepEmitter &E;
@@ -164,7 +196,8 @@ Value *lanePointers(StepEmitter &E, size_t Index, Space Where, uint64_t Size) {
 void emitAtomic(StepEmitter &E) {
   takeHints(E);
   const Space Where = spaceOf(E.Current);
-  const StringRef Operation = E.takeOneOf({"add", "min", "max", "and", "or", "xor", "exch", "cas", "inc", "dec"});
+  const StringRef Operation =
+      E.takeOneOf({"add", "min", "max", "and", "or", "xor", "exch", "cas", "inc", "dec"});
   const LaneFunction Function = findAtomic(Operation, E.type(), Where == Space::Shared);
   if (!Function)
     return E.refuse();
@@ -181,7 +214,8 @@ void emitAddressConversion(StepEmitter &E) {
   const bool FromGeneric = E.take("to");
   Value *Address = E.read(0);
   if (spaceOf(E.Current) == Space::Shared) {
-    Value *Start = E.B.CreateTrunc(E.inAllLanes(stateAddress(E, offsetof(BlockState, Shared))), Address->getType());
+    Value *Start = E.B.CreateTrunc(E.inAllLanes(stateAddress(E, offsetof(BlockState, Shared))),
+                                   Address->getType());
     Address = FromGeneric ? E.B.CreateSub(Address, Start) : E.B.CreateAdd(Address, Start);
   }
   E.write(0, Address);
@@ -194,9 +228,13 @@ void emitSpaceTest(StepEmitter &E) {
     return B.CreateICmpULT(Distance, E.inAllLanes(Size));
   };
   Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(MaxSharedSize));
-  Value *IsLocal = IsWithin(offsetof(BlockState, Local), stateAddress(E, offsetof(BlockState, LocalSize)));
-  const StringRef Tested = E.takeOneOf({"shared", "shared::cta", "shared::cluster", "local", "global"});
-  E.write(0, Tested == "global" ? B.CreateNot(B.CreateOr(IsShared, IsLocal)) : Tested == "local" ? IsLocal : IsShared);
+  Value *IsLocal =
+      IsWithin(offsetof(BlockState, Local), stateAddress(E, offsetof(BlockState, LocalSize)));
+  const StringRef Tested =
+      E.takeOneOf({"shared", "shared::cta", "shared::cluster", "local", "global"});
+  E.write(0, Tested == "global"  ? B.CreateNot(B.CreateOr(IsShared, IsLocal))
+             : Tested == "local" ? IsLocal
+                                 : IsShared);
 }
 
 void emitTransactionBarrier(StepEmitter &E) {
@@ -204,7 +242,8 @@ void emitTransactionBarrier(StepEmitter &E) {
   E.take("noComplete");
   const bool HasParity = E.take("parity");
   const bool Expects = E.take("expect_tx");
-  StringRef Operation = E.takeOneOf({"init", "inval", "arrive", "arrive_drop", "complete_tx", "test_wait", "try_wait"});
+  StringRef Operation = E.takeOneOf(
+      {"init", "inval", "arrive", "arrive_drop", "complete_tx", "test_wait", "try_wait"});
   if (Expects)
     Operation = Operation.empty() ? "expect_tx" : Operation == "arrive" ? "arrive_expect_tx" : "";
   else if (HasParity)
@@ -213,7 +252,8 @@ void emitTransactionBarrier(StepEmitter &E) {
   if (!Function)
     return E.refuse();
   E.call(Function, {lanePointers(E, 0, spaceOf(E.Current), 8),
-                    E.read(E.Current.Sources.size() > 1 ? E.Current.Sources[1] : Source{.Value = 1}, ptx::U64)});
+                    E.read(E.Current.Sources.size() > 1 ? E.Current.Sources[1] : Source{.Value = 1},
+                           ptx::U64)});
   if (!E.Current.Results.empty())
     E.write(0, E.callResult(64));
 }
@@ -230,7 +270,8 @@ void emitCopy(StepEmitter &E) {
   }
   if (E.take("mbarrier") && E.take("arrive")) {
     if (E.take("noinc"))
-      E.call(findBarrierOperation("arrive"), {lanePointers(E, 0, spaceOf(Each), 8), E.read(Source{.Value = 1}, ptx::U64)});
+      E.call(findBarrierOperation("arrive"),
+             {lanePointers(E, 0, spaceOf(Each), 8), E.read(Source{.Value = 1}, ptx::U64)});
     return;
   }
   if (Each.has("tensor") || Each.has("reduce"))
@@ -242,10 +283,12 @@ void emitCopy(StepEmitter &E) {
   if (!IsBulk && Each.Sources.size() > 3 + Each.has("L2::cache_hint")) {
     const Source &Limit = Each.Sources[3];
     Copied = !Limit.isConstant() && E.Kernel.Facts.Code.RegisterBits[Limit.Register] == 1
-                 ? E.B.CreateSelect(E.read(3, ptx::Pred), integerLike(Size, 0), Size) : E.read(3, ptx::U32);
+                 ? E.B.CreateSelect(E.read(3, ptx::Pred), integerLike(Size, 0), Size)
+                 : E.read(3, ptx::U32);
   }
   E.call(copyAndFill, {lanePointers(E, 0, To, 4),
-                       lanePointers(E, 1, To == Space::Shared ? Space::Global : Space::Shared, 1), Size, Copied});
+                       lanePointers(E, 1, To == Space::Shared ? Space::Global : Space::Shared, 1),
+                       Size, Copied});
   if (E.takeOneOf({"mbarrier::complete_tx::bytes", "bulk_group"}).starts_with("mbarrier"))
     E.call(findBarrierOperation("complete_tx"), {lanePointers(E, 3, Space::Shared, 8), Size});
 }
@@ -271,7 +314,8 @@ bool emitMemory(StepEmitter &E) {
   } else if (Each.is("membar", "fence")) {
     E.takeAll([](StringRef) { return true; });
     // A block runs on one thread.
-    E.B.CreateFence(AtomicOrdering::SequentiallyConsistent, Each.has("cta") ? SyncScope::SingleThread : SyncScope::System);
+    E.B.CreateFence(AtomicOrdering::SequentiallyConsistent,
+                    Each.has("cta") ? SyncScope::SingleThread : SyncScope::System);
   } else if (Each.is("prefetch", "prefetchu", "applypriority")) {
     E.takeAll([](StringRef) { return true; });
   } else {

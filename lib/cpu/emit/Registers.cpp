@@ -18,23 +18,30 @@ Registers::Registers(const Analysis &Facts, IRBuilder<> &Builder)
     Type *Scalar = Builder.getIntNTy(Bits);
     const bool Crosses = Crossing.test(Register);
     Bases.push_back({.Type = Scalar, .CrossesBlocks = Crosses});
-    Vectors.push_back({.Type = FixedVectorType::get(Scalar, Facts.Launch.Width), .CrossesBlocks = Crosses});
+    Vectors.push_back(
+        {.Type = FixedVectorType::get(Scalar, Facts.Launch.Width), .CrossesBlocks = Crosses});
   }
 }
 
-AllocaInst *Registers::addSlot(Type *Type) { return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Type); }
+AllocaInst *Registers::addSlot(Type *Type) {
+  return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Type);
+}
 
 /// Between blocks a vector of predicates is a mask, which any processor holds in one register.
 Type *Registers::storedType(const Holder &Held) const {
-  return Held.Type->isVectorTy() && Held.Type->getScalarSizeInBits() == 1 ? Builder.getIntNTy(Facts.Launch.Width)
-                                                                          : Held.Type;
+  return Held.Type->isVectorTy() && Held.Type->getScalarSizeInBits() == 1
+             ? Builder.getIntNTy(Facts.Launch.Width)
+             : Held.Type;
 }
 
-Value *Registers::slotOf(Holder &Held) { return Held.Slot ? Held.Slot : Held.Slot = addSlot(storedType(Held)); }
+Value *Registers::slotOf(Holder &Held) {
+  return Held.Slot ? Held.Slot : Held.Slot = addSlot(storedType(Held));
+}
 
 Value *Registers::get(Holder &From) {
   if (!From.InHand) {
-    From.InHand = Builder.CreateBitCast(Builder.CreateLoad(storedType(From), slotOf(From)), From.Type);
+    From.InHand =
+        Builder.CreateBitCast(Builder.CreateLoad(storedType(From), slotOf(From)), From.Type);
     Touched.push_back(&From);
   }
   return From.InHand;
@@ -49,7 +56,8 @@ void Registers::set(Holder &Into, Value *Value) {
 Value *Registers::base(unsigned Register) { return get(Bases[Register]); }
 
 Value *Registers::vector(unsigned Register) {
-  return Facts.hasVector(Register) ? get(Vectors[Register]) : spread(base(Register), Facts.Registers[Register].Stride);
+  return Facts.hasVector(Register) ? get(Vectors[Register])
+                                   : spread(base(Register), Facts.Registers[Register].Stride);
 }
 
 Value *Registers::spread(Value *Base, int64_t Stride) {
@@ -58,7 +66,8 @@ Value *Registers::spread(Value *Base, int64_t Stride) {
     return Same;
   SmallVector<Constant *> Offsets;
   for (uint64_t Lane = 0; Lane < Facts.Launch.Width; ++Lane)
-    Offsets.push_back(ConstantInt::get(Base->getType(), Lane * Stride, false, /*ImplicitTrunc=*/true));
+    Offsets.push_back(
+        ConstantInt::get(Base->getType(), Lane * Stride, false, /*ImplicitTrunc=*/true));
   return Builder.CreateAdd(Same, ConstantVector::get(Offsets));
 }
 
@@ -83,7 +92,8 @@ uint32_t Registers::layOut(const RegisterSet &Live, uint32_t Reserved, SavedLayo
       continue;
     const uint32_t LaneSize = Facts.Code.RegisterBits[Register] / 8;
     const uint32_t Bytes = std::max<uint32_t>(sizeof(uint32_t), LaneSize * Facts.Launch.Width);
-    Layout.Vectors.push_back({static_cast<uint32_t>(alignTo(Size, std::min(Bytes, 64U))), LaneSize});
+    Layout.Vectors.push_back(
+        {static_cast<uint32_t>(alignTo(Size, std::min(Bytes, 64U))), LaneSize});
     Size = Layout.Vectors.back().Offset + Bytes;
   }
   return alignTo(Size, alignof(Fragment));
@@ -108,8 +118,10 @@ void Registers::save(const RegisterSet &Live, const SavedLayout &Layout, Value *
     Value *Saved = Builder.CreateLoad(storedType(Held), slotOf(Held));
     // Every byte of a scalar's place is set, so that fragments can be compared.
     if (!Held.Type->isVectorTy())
-      Saved = Builder.CreateZExt(Saved, Builder.getIntNTy(8 * scalarSize(Held.Type->getIntegerBitWidth())));
-    Builder.CreateAlignedStore(Saved, Builder.CreatePtrAdd(Record, Builder.getInt64(Offset)), Align(4));
+      Saved = Builder.CreateZExt(
+          Saved, Builder.getIntNTy(8 * scalarSize(Held.Type->getIntegerBitWidth())));
+    Builder.CreateAlignedStore(Saved, Builder.CreatePtrAdd(Record, Builder.getInt64(Offset)),
+                               Align(4));
   });
 }
 

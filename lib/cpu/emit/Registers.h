@@ -23,7 +23,8 @@ public:
   /// Values are held in hand within a block; this puts those that others read in their slots.
   void leaveBlock();
 
-  /// Where the registers go after a Fragment and the first `Reserved` bytes. Returns the total size.
+  /// Where the registers go after a Fragment and the first `Reserved` bytes. Returns the total
+  /// size.
   uint32_t layOut(const RegisterSet &Live, uint32_t Reserved, SavedLayout &Layout);
   void save(const RegisterSet &Live, const SavedLayout &Layout, llvm::Value *Record);
   void restore(const RegisterSet &Live, const SavedLayout &Layout, llvm::Value *Record);

@@ -8,11 +8,14 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-Value *stateWord(StepEmitter &E, size_t Offset) { return E.Kernel.readFixed(E.B.getInt32Ty(), E.Kernel.State, Offset); }
+Value *stateWord(StepEmitter &E, size_t Offset) {
+  return E.Kernel.readFixed(E.B.getInt32Ty(), E.Kernel.State, Offset);
+}
 
 /// threadIdx by axis, then the thread's number; each for the first lane.
 Value *threadWord(StepEmitter &E, size_t Index) {
-  return E.Kernel.readFixed(E.B.getInt32Ty(), E.Kernel.Self, offsetof(Fragment, Thread) + Index * sizeof(uint32_t));
+  return E.Kernel.readFixed(E.B.getInt32Ty(), E.Kernel.Self,
+                            offsetof(Fragment, Thread) + Index * sizeof(uint32_t));
 }
 
 /// A grid has no clusters, so each block is a cluster of one.
@@ -21,8 +24,10 @@ Value *readAxis(StepEmitter &E, StringRef Name, size_t Axis) {
   if (Name == "%tid" && E.IsScalar)
     return threadWord(E, Axis);
   if (Name == "%tid") {
-    Value *Table = E.Kernel.readFixed(B.getPtrTy(), E.Kernel.State, offsetof(BlockState, ThreadIndices) + Axis * sizeof(void *));
-    return B.CreateAlignedLoad(E.integers(32), B.CreateGEP(B.getInt32Ty(), Table, threadWord(E, 3)), Align(4));
+    Value *Table = E.Kernel.readFixed(B.getPtrTy(), E.Kernel.State,
+                                      offsetof(BlockState, ThreadIndices) + Axis * sizeof(void *));
+    return B.CreateAlignedLoad(E.integers(32), B.CreateGEP(B.getInt32Ty(), Table, threadWord(E, 3)),
+                               Align(4));
   }
   if (Name == "%cluster_ctaid" || Name == "%cluster_nctaid")
     return B.getInt32(Name == "%cluster_nctaid");
@@ -47,7 +52,9 @@ Value *readLaneMask(StepEmitter &E, StringRef Relation) {
 Value *readSpecial(StepEmitter &E, StringRef Name) {
   IRBuilder<> &B = E.B;
   const Program &Code = E.Kernel.Facts.Code;
-  const auto Address = [&](size_t Offset) { return E.Kernel.readFixed(B.getInt64Ty(), E.Kernel.State, Offset); };
+  const auto Address = [&](size_t Offset) {
+    return E.Kernel.readFixed(B.getInt64Ty(), E.Kernel.State, Offset);
+  };
   if (const auto [Vector, Axis] = Name.split('.'); !Axis.empty())
     return readAxis(E, Vector, Axis[0] - 'x');
   if (Name.consume_front("%lanemask_"))
@@ -55,8 +62,9 @@ Value *readSpecial(StepEmitter &E, StringRef Name) {
   if (Name == "parameters")
     return Address(offsetof(BlockState, Parameters));
   if (Name == "frame")
-    return B.CreateAdd(Address(offsetof(BlockState, Local)),
-                       B.CreateMul(B.CreateZExt(threadWord(E, 3), B.getInt64Ty()), B.getInt64(Code.LocalSize)));
+    return B.CreateAdd(
+        Address(offsetof(BlockState, Local)),
+        B.CreateMul(B.CreateZExt(threadWord(E, 3), B.getInt64Ty()), B.getInt64(Code.LocalSize)));
   if (Name == "dynamicShared")
     return B.getInt64(Code.DynamicSharedOffset);
   if (Name == "%warpid")
@@ -65,13 +73,14 @@ Value *readSpecial(StepEmitter &E, StringRef Name) {
     E.call(readClock, {});
     return E.callResult(64);
   }
-  if (const size_t Offset = StringSwitch<size_t>(Name)
-                                .Case("%smid", offsetof(BlockState, Processor))
-                                .Case("%nsmid", offsetof(BlockState, ProcessorCount))
-                                .Case("%dynamic_smem_size", offsetof(BlockState, DynamicSharedSize))
-                                .Case("%envreg2", offsetof(BlockState, Workspace))
-                                .Case("%envreg1", offsetof(BlockState, Workspace) + sizeof(uint32_t))
-                                .Default(0))
+  if (const size_t Offset =
+          StringSwitch<size_t>(Name)
+              .Case("%smid", offsetof(BlockState, Processor))
+              .Case("%nsmid", offsetof(BlockState, ProcessorCount))
+              .Case("%dynamic_smem_size", offsetof(BlockState, DynamicSharedSize))
+              .Case("%envreg2", offsetof(BlockState, Workspace))
+              .Case("%envreg1", offsetof(BlockState, Workspace) + sizeof(uint32_t))
+              .Default(0))
     return stateWord(E, Offset);
   return StringSwitch<Value *>(Name)
       .Cases({"%laneid", "%cluster_ctarank"}, B.getInt32(0))

@@ -3,20 +3,19 @@
 using namespace llvm;
 
 namespace curepl::cpu {
-namespace {
 
 Value *withCanonicalNaN(IRBuilder<> &B, Value *Bits) {
   Value *Number = B.CreateBitCast(Bits, Bits->getType()->getWithNewType(B.getFloatTy()));
   return B.CreateSelect(B.CreateFCmpUNO(Number, Number), integerLike(Bits, 0x7fffffff), Bits);
 }
 
-} // namespace
-
 Constant *integerLike(const Value *Like, int64_t Value) {
   return ConstantInt::get(Like->getType(), Value, true, /*ImplicitTrunc=*/true);
 }
 
-Constant *floatLike(const Value *Like, double Value) { return ConstantFP::get(Like->getType(), Value); }
+Constant *floatLike(const Value *Like, double Value) {
+  return ConstantFP::get(Like->getType(), Value);
+}
 
 Value *KernelContext::readFixed(Type *Type, Value *Record, size_t Offset) const {
   LoadInst *Load = Builder.CreateLoad(Type, field(Record, Offset));
@@ -29,8 +28,9 @@ StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScal
       Untaken(Current.Modifiers.begin(), Current.Modifiers.end()) {}
 
 bool StepEmitter::run() {
-  const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) || emitFloating(*this) ||
-                     emitInteger(*this) || emitMemory(*this) || emitWarp(*this) || emitSpecial(*this);
+  const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) ||
+                     emitFloating(*this) || emitInteger(*this) || emitMemory(*this) ||
+                     emitWarp(*this) || emitSpecial(*this);
   return Known && !Refused && Untaken.empty();
 }
 
@@ -71,16 +71,21 @@ StringRef StepEmitter::takeOneOf(std::initializer_list<StringRef> Modifiers) {
   return {};
 }
 
-void StepEmitter::takeAll(function_ref<bool(StringRef)> IsHarmless) { erase_if(Untaken, IsHarmless); }
+void StepEmitter::takeAll(function_ref<bool(StringRef)> IsHarmless) {
+  erase_if(Untaken, IsHarmless);
+}
 
 Type *StepEmitter::lanesOf(Type *Element) const {
   return IsScalar ? Element : FixedVectorType::get(Element, Kernel.Facts.Launch.Width);
 }
 
-Value *StepEmitter::inAllLanes(Value *Scalar) const { return IsScalar ? Scalar : Kernel.Values.spread(Scalar, 0); }
+Value *StepEmitter::inAllLanes(Value *Scalar) const {
+  return IsScalar ? Scalar : Kernel.Values.spread(Scalar, 0);
+}
 
 Value *StepEmitter::activeLanes() const {
-  return B.CreateBitCast(Kernel.Mask, FixedVectorType::get(B.getInt1Ty(), Kernel.Facts.Launch.Width));
+  return B.CreateBitCast(Kernel.Mask,
+                         FixedVectorType::get(B.getInt1Ty(), Kernel.Facts.Launch.Width));
 }
 
 Value *StepEmitter::literal(const Source &From, ptx::Type Type) const {
@@ -109,9 +114,12 @@ Value *StepEmitter::read(const Source &From, ptx::Type Type) {
     Bits = literal(From, Type);
   } else {
     Bits = IsScalar ? Kernel.Values.base(From.Register) : Kernel.Values.vector(From.Register);
-    if (Bits->getType()->getScalarSizeInBits() == 32 && Kernel.Facts.HoldsRawNaN.test(From.Register) && !passesRawNaN())
+    if (Bits->getType()->getScalarSizeInBits() == 32 &&
+        Kernel.Facts.HoldsRawNaN.test(From.Register) && !passesRawNaN())
       Bits = withCanonicalNaN(B, Bits);
-    if (const uint64_t Added = From.Value + Anchor * static_cast<uint64_t>(Kernel.Facts.Registers[From.Register].Stride))
+    if (const uint64_t Added =
+            From.Value +
+            Anchor * static_cast<uint64_t>(Kernel.Facts.Registers[From.Register].Stride))
       Bits = B.CreateAdd(Bits, integerLike(Bits, static_cast<int64_t>(Added)));
     Bits = B.CreateZExtOrTrunc(Bits, integers(Type.totalBits()));
   }
@@ -127,11 +135,15 @@ void StepEmitter::write(size_t Index, Value *Value, bool IsSigned) {
   Value = B.CreateBitCast(Value, integers(Value->getType()->getScalarSizeInBits()));
   if (isSingleArithmetic(Current) && !Kernel.Facts.HoldsRawNaN.test(Register))
     Value = withCanonicalNaN(B, Value);
-  Written.emplace_back(Register, B.CreateIntCast(Value, integers(Kernel.Facts.Code.RegisterBits[Register]), IsSigned));
+  Written.emplace_back(
+      Register,
+      B.CreateIntCast(Value, integers(Kernel.Facts.Code.RegisterBits[Register]), IsSigned));
 }
 
 Value *StepEmitter::unlessGuarded(Value *New, Value *Old) {
-  return B.CreateSelect(StepEmitter(Kernel, Current, !New->getType()->isVectorTy()).read(*Current.Guard, ptx::Pred), New, Old);
+  return B.CreateSelect(
+      StepEmitter(Kernel, Current, !New->getType()->isVectorTy()).read(*Current.Guard, ptx::Pred),
+      New, Old);
 }
 
 void StepEmitter::commit(int64_t Stride) {
@@ -139,7 +151,8 @@ void StepEmitter::commit(int64_t Stride) {
   Registers &Values = Kernel.Values;
   for (auto [Register, New] : Written) {
     if (Anchor != 0)
-      New = B.CreateSub(New, integerLike(New, static_cast<int64_t>(Anchor * static_cast<uint64_t>(Stride))));
+      New = B.CreateSub(
+          New, integerLike(New, static_cast<int64_t>(Anchor * static_cast<uint64_t>(Stride))));
     if (IsScalar && Facts.hasBase(Register))
       Values.setBase(Register, Current.Guard ? unlessGuarded(New, Values.base(Register)) : New);
     if (!Facts.hasVector(Register) || (IsScalar && !SpreadsResults))
@@ -156,15 +169,18 @@ void StepEmitter::commit(int64_t Stride) {
 
 void StepEmitter::call(LaneFunction Function, ArrayRef<Value *> Arguments) {
   for (const auto &[Index, Argument] : enumerate(Arguments)) {
-    Value *Bits = Argument->getType()->isPtrOrPtrVectorTy()
-                      ? B.CreatePtrToInt(Argument, integers(64))
-                      : B.CreateBitCast(Argument, integers(Argument->getType()->getScalarSizeInBits()));
-    B.CreateAlignedStore(B.CreateZExt(Bits, integers(64)),
-                         Kernel.field(Kernel.State, offsetof(BlockState, In) + Index * sizeof(Lanes)), Align(64));
+    Value *Bits =
+        Argument->getType()->isPtrOrPtrVectorTy()
+            ? B.CreatePtrToInt(Argument, integers(64))
+            : B.CreateBitCast(Argument, integers(Argument->getType()->getScalarSizeInBits()));
+    B.CreateAlignedStore(
+        B.CreateZExt(Bits, integers(64)),
+        Kernel.field(Kernel.State, offsetof(BlockState, In) + Index * sizeof(Lanes)), Align(64));
   }
-  B.CreateCall(FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty()}, false),
-               B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Function)), B.getPtrTy()),
-               {Kernel.State, IsScalar ? B.getInt32(1) : B.CreateZExt(Kernel.Mask, B.getInt32Ty())});
+  B.CreateCall(
+      FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty()}, false),
+      B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Function)), B.getPtrTy()),
+      {Kernel.State, IsScalar ? B.getInt32(1) : B.CreateZExt(Kernel.Mask, B.getInt32Ty())});
 }
 
 Value *StepEmitter::callResult(unsigned Bits) {

@@ -86,6 +86,9 @@ private:
 llvm::Constant *integerLike(const llvm::Value *Like, int64_t Value);
 llvm::Constant *floatLike(const llvm::Value *Like, double Value);
 
+/// Takes and gives the bits of an f32.
+llvm::Value *withCanonicalNaN(llvm::IRBuilder<> &B, llvm::Value *Bits);
+
 /// Each family returns false if the opcode is not its own.
 bool emitInteger(StepEmitter &E);
 bool emitBits(StepEmitter &E);

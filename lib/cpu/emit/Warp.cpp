@@ -10,7 +10,9 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-Value *wholeWarp(StepEmitter &E, ptx::Type Type) { return StepEmitter(E.Kernel, E.Current, false).read(0, Type); }
+Value *wholeWarp(StepEmitter &E, ptx::Type Type) {
+  return StepEmitter(E.Kernel, E.Current, false).read(0, Type);
+}
 
 /// The lanes that take part and that this lane's member mask names.
 Value *members(StepEmitter &E) {
@@ -25,13 +27,16 @@ Value *permute(StepEmitter &E, Value *Values, Value *Indices) {
   if (!E.Kernel.HasAvx512) {
     Value *Table = E.Kernel.field(E.Kernel.State, offsetof(BlockState, In));
     B.CreateAlignedStore(Values, Table, Align(64));
-    return B.CreateMaskedGather(Values->getType(), B.CreateGEP(B.getInt32Ty(), Table, Indices), Align(4));
+    return B.CreateMaskedGather(Values->getType(), B.CreateGEP(B.getInt32Ty(), Table, Indices),
+                                Align(4));
   }
   const auto Half = [&](Value *Vector, unsigned Which) {
-    return B.CreateShuffleVector(Vector, createSequentialMask(Which * WarpSize / 2, WarpSize / 2, 0));
+    return B.CreateShuffleVector(Vector,
+                                 createSequentialMask(Which * WarpSize / 2, WarpSize / 2, 0));
   };
   const auto Pick = [&](unsigned Which) {
-    return B.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {Half(Values, 0), Half(Indices, Which), Half(Values, 1)});
+    return B.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
+                             {Half(Values, 0), Half(Indices, Which), Half(Values, 1)});
   };
   return concatenateVectors(B, {Pick(0), Pick(1)});
 }
@@ -43,12 +48,15 @@ void emitShuffle(StepEmitter &E) {
   Value *Operand = B.CreateAnd(E.read(1), 31);
   Value *SegmentBits = B.CreateAnd(B.CreateLShr(E.read(2), 8), 31);
   Value *Segment = B.CreateAnd(Lane, SegmentBits);
-  const auto InSegment = [&](Value *Index) { return B.CreateOr(Segment, B.CreateAnd(Index, B.CreateNot(SegmentBits))); };
+  const auto InSegment = [&](Value *Index) {
+    return B.CreateOr(Segment, B.CreateAnd(Index, B.CreateNot(SegmentBits)));
+  };
   Value *Bound = InSegment(B.CreateAnd(E.read(2), 31));
 
-  Value *From = Mode == "up" ? B.CreateSub(Lane, Operand)
+  Value *From = Mode == "up"     ? B.CreateSub(Lane, Operand)
                 : Mode == "down" ? B.CreateAdd(Lane, Operand)
-                : Mode == "bfly" ? B.CreateXor(Lane, Operand) : InSegment(Operand);
+                : Mode == "bfly" ? B.CreateXor(Lane, Operand)
+                                 : InSegment(Operand);
   Value *InRange = Mode == "up" ? B.CreateICmpSGE(From, Bound) : B.CreateICmpSLE(From, Bound);
   E.write(0, permute(E, wholeWarp(E, E.type()), B.CreateSelect(InRange, From, Lane)));
   if (E.Current.Results.size() > 1)
@@ -59,11 +67,13 @@ void emitVote(StepEmitter &E) {
   IRBuilder<> &B = E.B;
   const StringRef Mode = E.takeOneOf({"ballot", "any", "all", "uni"});
   Value *Members = members(E);
-  Value *Ballot = B.CreateAnd(E.inAllLanes(B.CreateBitCast(wholeWarp(E, ptx::Pred), B.getInt32Ty())), Members);
+  Value *Ballot =
+      B.CreateAnd(E.inAllLanes(B.CreateBitCast(wholeWarp(E, ptx::Pred), B.getInt32Ty())), Members);
   Value *All = B.CreateICmpEQ(Ballot, Members);
   E.write(0, Mode == "ballot" ? Ballot
-             : Mode == "any" ? B.CreateIsNotNull(Ballot)
-             : Mode == "all" ? All : B.CreateOr(All, B.CreateIsNull(Ballot)));
+             : Mode == "any"  ? B.CreateIsNotNull(Ballot)
+             : Mode == "all"  ? All
+                              : B.CreateOr(All, B.CreateIsNull(Ballot)));
 }
 
 void emitThroughFunction(StepEmitter &E) {
@@ -93,7 +103,10 @@ bool emitWarp(StepEmitter &E) {
   }
   if (!Each.is("shfl", "vote", "match", "redux", "elect") || !E.take("sync"))
     return false;
-  (Each.is("shfl") ? emitShuffle : Each.is("vote") ? emitVote : Each.is("elect") ? emitElection : emitThroughFunction)(E);
+  (Each.is("shfl")    ? emitShuffle
+   : Each.is("vote")  ? emitVote
+   : Each.is("elect") ? emitElection
+                      : emitThroughFunction)(E);
   return true;
 }
 

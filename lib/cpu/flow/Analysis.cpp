@@ -19,8 +19,8 @@ template <class Visitor> void forEachStep(const Program &Code, Visitor Visit) {
 } // namespace
 
 bool isSingleArithmetic(const Step &Each) {
-  return Each.is("add", "sub", "mul", "fma", "mad", "div", "sqrt", "rsqrt", "rcp", "min", "max", "neg",
-                 "abs", "ex2", "lg2", "sin", "cos", "tanh") &&
+  return Each.is("add", "sub", "mul", "fma", "mad", "div", "sqrt", "rsqrt", "rcp", "min", "max",
+                 "neg", "abs", "ex2", "lg2", "sin", "cos", "tanh") &&
          Each.Types[0] == ptx::F32;
 }
 
@@ -41,13 +41,15 @@ bool Analysis::updatePatterns() {
   bool Changed = false;
   for (size_t Index = 0; Index < Code.Blocks.size(); ++Index) {
     const auto Write = [&](unsigned Register, const Pattern &Value) {
-      const Pattern Joined =
-          NeededByWaiting[Index].test(Register) ? Pattern{Pattern::Varying} : Registers[Register].join(Value);
+      const Pattern Joined = NeededByWaiting[Index].test(Register)
+                                 ? Pattern{Pattern::Varying}
+                                 : Registers[Register].join(Value);
       Changed |= std::exchange(Registers[Register], Joined) != Joined;
     };
     const Block &Current = Code.Blocks[Index];
     for (const Step &Each : Current.Steps) {
-      const Pattern Result = Each.Guard && !isUniform(*Each.Guard) ? Pattern{Pattern::Varying} : patternOf(Each);
+      const Pattern Result =
+          Each.Guard && !isUniform(*Each.Guard) ? Pattern{Pattern::Varying} : patternOf(Each);
       for (const unsigned Register : Each.Results)
         Write(Register, Result);
     }
@@ -62,7 +64,8 @@ bool Analysis::updateWaiting() {
   bool Changed = false;
   // Lanes are in some of these blocks, and surely in one no later than `Latest`.
   const auto RunEarliest = [&](const std::set<unsigned> &Occupied, unsigned Latest) {
-    for (auto Next = Occupied.begin(); Next != Occupied.end() && *Next <= Latest && *Next != ExitBlock; ++Next)
+    for (auto Next = Occupied.begin();
+         Next != Occupied.end() && *Next <= Latest && *Next != ExitBlock; ++Next)
       for (const unsigned Later : make_range(std::next(Next), Occupied.end()))
         if (Later != ExitBlock && Waiting[*Next].insert(Later).second) {
           NeededByWaiting[*Next] |= LiveIn[Later];
@@ -76,7 +79,8 @@ bool Analysis::updateWaiting() {
       RunEarliest(Occupied, ExitBlock);
     if (Each.End == Ending::Barrier)
       continue;
-    if (is_contained({Ending::Branch, Ending::Switch}, Each.End) && !isUniform(Each.Last.Sources[0])) {
+    if (is_contained({Ending::Branch, Ending::Switch}, Each.End) &&
+        !isUniform(Each.Last.Sources[0])) {
       Occupied.insert(Each.Successors.begin(), Each.Successors.end());
       RunEarliest(Occupied, *max_element(Each.Successors));
       continue;
@@ -90,7 +94,8 @@ bool Analysis::updateWaiting() {
   return Changed;
 }
 
-/// A WarpSync has nobody to wait for unless lanes are in another block, or were parked apart before.
+/// A WarpSync has nobody to wait for unless lanes are in another block, or were parked apart
+/// before.
 void Analysis::findParks() {
   BitVector MayBeSplit(Code.Blocks.size());
   SmallVector<unsigned> Reached;
@@ -120,7 +125,8 @@ void Analysis::findExactUses() {
         return Result.Kind == Pattern::Linear && (Result.Exact || !hasVector(Each.Results[0]));
       }();
       for (const Source &Used : Each.Sources)
-        if (!Used.isConstant() && !Used.IsAddress && !OnlyMakesBase && !Registers[Used.Register].Exact)
+        if (!Used.isConstant() && !Used.IsAddress && !OnlyMakesBase &&
+            !Registers[Used.Register].Exact)
           NeedsExact.set(Used.Register);
     });
 }

@@ -123,7 +123,8 @@ private:
       if (Each.Name == Name && Each.Where == ptx::Space::Shared)
         return sharedAddress(Each);
     if (Name.starts_with("%"))
-      return {readSpecial(Name, is_contained({"%clock64", "%globaltimer", "%gridid"}, Name) ? 64 : 32)};
+      return {
+          readSpecial(Name, is_contained({"%clock64", "%globaltimer", "%gridid"}, Name) ? 64 : 32)};
     refuse("the address of '" + sourceName(Name) + "'");
     return {};
   }
@@ -152,7 +153,8 @@ private:
     else if (!IsResult)
       Into.Sources.push_back(resolve(Given));
     else
-      Into.Results.push_back(Given.Kind == Operand::Register ? resolve(Given).Register : Code.addRegister(64));
+      Into.Results.push_back(Given.Kind == Operand::Register ? resolve(Given).Register
+                                                             : Code.addRegister(64));
   }
 
   /// Only a kernel's own parameters are the same for all threads; a call's are in local memory.
@@ -184,8 +186,8 @@ private:
     return Self.BlockAt[Self.Source.Labels[Label.Index].Position];
   }
 
-  /// Puts a WarpSync in front, and gives the step what that gathers: the exchanged value in place of
-  /// its own, and last the lanes that took part.
+  /// Puts a WarpSync in front, and gives the step what that gathers: the exchanged value in place
+  /// of its own, and last the lanes that took part.
   void addWarpOperation(Step Operation) {
     const unsigned Members = Code.addRegister(32);
     Step Sync = makeStep("sync", ptx::U32, Members, Operation.Sources.back());
@@ -203,7 +205,8 @@ private:
   }
 
   void addCall(const ptx::Instruction &Call) {
-    const auto Callee = find_if(Call.Operands, [](const Operand &Each) { return Each.Kind != Operand::List; });
+    const auto Callee =
+        find_if(Call.Operands, [](const Operand &Each) { return Each.Kind != Operand::List; });
     const auto Found = Module.Functions.find(Callee->Name);
     if (Found == Module.Functions.end())
       return refuse("a `call` through a register");
@@ -213,7 +216,8 @@ private:
         Arguments.push_back(resolve(Item));
 
     const ptx::Function &Target = Found->second;
-    const auto Active = find_if(Stack, [&](const Instance *Each) { return &Each->Source == &Target; });
+    const auto Active =
+        find_if(Stack, [&](const Instance *Each) { return &Each->Source == &Target; });
     if (!Target.HasBody) {
       add(makeStep("extern", ptx::U64, {}, Arguments, Target.Name));
     } else if (Active == Stack.end()) {
@@ -242,7 +246,8 @@ private:
       SmallVector<unsigned> Targets;
       for (const Operand &Target : Stack.back()->Source.Labels[Each.Operands[1].Index].Targets)
         Targets.push_back(blockOf(Target));
-      return end(Ending::Switch, makeStep("brx", ptx::U32, {}, resolve(Each.Operands[0])), Targets, addBlock());
+      return end(Ending::Switch, makeStep("brx", ptx::U32, {}, resolve(Each.Operands[0])), Targets,
+                 addBlock());
     }
     Step Converted = convert(Each);
     if (Each.is("shfl", "vote", "match", "redux", "elect") || (Each.is("bar") && Each.has("warp")))
@@ -255,14 +260,16 @@ private:
 
   void addInstruction(const ptx::Instruction &Each) {
     Code.SeesWarps |= revealsWarps(Each);
-    const std::optional<Source> Guard = Each.Guard ? std::optional(resolve(*Each.Guard)) : std::nullopt;
+    const std::optional<Source> Guard =
+        Each.Guard ? std::optional(resolve(*Each.Guard)) : std::nullopt;
     const auto BranchTo = [&](unsigned Taken, unsigned Otherwise, unsigned Next) {
       end(Ending::Branch, makeStep("bra", ptx::Pred, {}, *Guard), {Taken, Otherwise}, Next);
     };
 
     if (Each.is("bra", "ret", "exit")) {
-      const unsigned Target = Each.is("bra") ? blockOf(Each.Operands[0])
-                              : Each.is("ret") ? Stack.back()->Return : ExitBlock;
+      const unsigned Target = Each.is("bra")   ? blockOf(Each.Operands[0])
+                              : Each.is("ret") ? Stack.back()->Return
+                                               : ExitBlock;
       const unsigned Next = addBlock();
       return Guard ? BranchTo(Target, Next, Next) : end(Ending::Jump, {}, Target, Next);
     }
@@ -292,7 +299,8 @@ private:
         add(makeStep("mov", ptx::U64, Self.Variables.back().Register, Argument));
     }
     for (const ptx::Variable &Each : drop_begin(Function.Variables, Arguments.size()))
-      Self.Variables.push_back(Each.Where == ptx::Space::Shared ? sharedAddress(Each) : localAddress(Each));
+      Self.Variables.push_back(Each.Where == ptx::Space::Shared ? sharedAddress(Each)
+                                                                : localAddress(Each));
     for (const ptx::Label &Each : Function.Labels)
       if (!Self.BlockAt.contains(Each.Position))
         Self.BlockAt[Each.Position] = addBlock();

@@ -17,32 +17,39 @@ KnownBits knownBits(const Pattern &Value) {
   return Known;
 }
 
-Pattern constant(int64_t Value) { return {Pattern::Linear, 0, true, ~static_cast<uint64_t>(Value)}; }
+Pattern constant(int64_t Value) {
+  return {Pattern::Linear, 0, true, ~static_cast<uint64_t>(Value)};
+}
 
 int64_t wrapping(uint64_t Value) { return static_cast<int64_t>(Value); }
 
 Pattern add(const Pattern &Left, const Pattern &Right) {
   if (Left.Kind == Pattern::Varying || Right.Kind == Pattern::Varying)
     return Varying;
-  return {Pattern::Linear, wrapping(static_cast<uint64_t>(Left.Stride) + Right.Stride), Left.Exact && Right.Exact,
+  return {Pattern::Linear, wrapping(static_cast<uint64_t>(Left.Stride) + Right.Stride),
+          Left.Exact && Right.Exact,
           KnownBits::add(knownBits(Left), knownBits(Right)).Zero.getZExtValue()};
 }
 
 Pattern scale(const Pattern &Value, int64_t Factor) {
-  const KnownBits Product = KnownBits::mul(knownBits(Value), KnownBits::makeConstant(APInt(64, Factor)));
-  return {Value.Kind, wrapping(static_cast<uint64_t>(Value.Stride) * Factor), Value.Exact, Product.Zero.getZExtValue()};
+  const KnownBits Product =
+      KnownBits::mul(knownBits(Value), KnownBits::makeConstant(APInt(64, Factor)));
+  return {Value.Kind, wrapping(static_cast<uint64_t>(Value.Stride) * Factor), Value.Exact,
+          Product.Zero.getZExtValue()};
 }
 
 /// Wraps the pattern to a width; what lies above is left unknown.
 Pattern truncate(Pattern Value, unsigned Bits) {
   if (Bits >= 64 || Value.Kind == Pattern::Varying)
     return Value;
-  return {Value.Kind, SignExtend64(Value.Stride, Bits), true, Value.Zeros & maskTrailingOnes<uint64_t>(Bits)};
+  return {Value.Kind, SignExtend64(Value.Stride, Bits), true,
+          Value.Zeros & maskTrailingOnes<uint64_t>(Bits)};
 }
 
 class Transfer {
 public:
-  Transfer(const Step &Each, ArrayRef<Pattern> Registers, const Program &Code, const Variant &Launch)
+  Transfer(const Step &Each, ArrayRef<Pattern> Registers, const Program &Code,
+           const Variant &Launch)
       : Each(Each), Registers(Registers), Code(Code), Launch(Launch) {}
 
   Pattern run() const {
@@ -54,14 +61,18 @@ public:
       return source(1).isUniform() ? Uniform : Varying;
     if (Each.is("shfl"))
       return Each.has("idx") && source(1).isUniform() && Each.Sources[2].isConstant() &&
-                     Each.Sources[2].Value == 31 ? Uniform : Varying;
+                     Each.Sources[2].Value == 31
+                 ? Uniform
+                 : Varying;
 
-    const bool AllUniform = all_of(seq(Each.Sources.size()), [this](size_t Index) { return source(Index).isUniform(); });
+    const bool AllUniform = all_of(seq(Each.Sources.size()),
+                                   [this](size_t Index) { return source(Index).isUniform(); });
     if (Each.is("ld", "ldu", "isspacep"))
       return AllUniform ? Uniform : Varying;
     if (!isPure(Each))
       return Varying;
-    const Pattern Result = isIntegral() ? truncate(integer(), Each.Types[0].Bits << Each.has("wide")) : Varying;
+    const Pattern Result =
+        isIntegral() ? truncate(integer(), Each.Types[0].Bits << Each.has("wide")) : Varying;
     return Result.Kind == Pattern::Varying && AllUniform ? Uniform : Result;
   }
 
@@ -70,7 +81,8 @@ private:
     const Source &Given = Each.Sources[Index];
     if (Given.isConstant())
       return Given.Literal == ptx::Operand::Integer ? constant(Given.Value) : Uniform;
-    return Given.Value == 0 ? Registers[Given.Register] : add(Registers[Given.Register], constant(Given.Value));
+    return Given.Value == 0 ? Registers[Given.Register]
+                            : add(Registers[Given.Register], constant(Given.Value));
   }
 
   Pattern special(StringRef Name) const {
@@ -100,8 +112,8 @@ private:
   std::optional<uint64_t> laneBits(const Pattern &Value, unsigned Bits) const {
     if (Value.isUniform())
       return 0;
-    if (Value.Kind == Pattern::Varying || !Value.Exact || Value.Stride < 0 || !isPowerOf2_64(Value.Stride) ||
-        Log2_64(Value.Stride) + Log2_32(Launch.Width) >= Bits)
+    if (Value.Kind == Pattern::Varying || !Value.Exact || Value.Stride < 0 ||
+        !isPowerOf2_64(Value.Stride) || Log2_64(Value.Stride) + Log2_32(Launch.Width) >= Bits)
       return std::nullopt;
     const uint64_t Lane = (Launch.Width - 1) * static_cast<uint64_t>(Value.Stride);
     return (Value.Zeros & Lane) == Lane ? std::optional(Lane) : std::nullopt;
@@ -120,14 +132,19 @@ private:
 
   Pattern product() const {
     const ptx::Type Type = Each.Types[0];
-    const auto Factor = [&](size_t Index) { return Each.has("wide") ? widen(source(Index), Type) : source(Index); };
+    const auto Factor = [&](size_t Index) {
+      return Each.has("wide") ? widen(source(Index), Type) : source(Index);
+    };
     for (const size_t Index : {1, 0})
       if (const Source &Given = Each.Sources[Index]; Given.isConstant())
-        return scale(Factor(1 - Index), Type.isSigned() ? SignExtend64(Given.Value, Type.Bits)
-                                                        : wrapping(Given.Value & maskTrailingOnes<uint64_t>(Type.Bits)));
+        return scale(Factor(1 - Index),
+                     Type.isSigned()
+                         ? SignExtend64(Given.Value, Type.Bits)
+                         : wrapping(Given.Value & maskTrailingOnes<uint64_t>(Type.Bits)));
     if (!source(0).isUniform() || !source(1).isUniform())
       return Varying;
-    return {Pattern::Linear, 0, true, KnownBits::mul(knownBits(Factor(0)), knownBits(Factor(1))).Zero.getZExtValue()};
+    return {Pattern::Linear, 0, true,
+            KnownBits::mul(knownBits(Factor(0)), knownBits(Factor(1))).Zero.getZExtValue()};
   }
 
   Pattern bitwise() const {
@@ -139,7 +156,9 @@ private:
       return Varying;
     const bool LeavesLaneClear = (Mask.Zeros & *Lane) == *Lane;
     if (!Each.is("and"))
-      return LeavesLaneClear ? Pattern{Pattern::Linear, Value.Stride, true, Value.Zeros & Mask.Zeros} : Varying;
+      return LeavesLaneClear
+                 ? Pattern{Pattern::Linear, Value.Stride, true, Value.Zeros & Mask.Zeros}
+                 : Varying;
     if (!LeavesLaneClear && !(Each.Sources[Fixed].isConstant() && (Mask.Zeros & *Lane) == 0))
       return Varying;
     return {Pattern::Linear, LeavesLaneClear ? 0 : Value.Stride, true, Value.Zeros | Mask.Zeros};
@@ -202,7 +221,8 @@ Pattern Pattern::join(const Pattern &Other) const {
   return {Linear, Stride, Exact && Other.Exact, Zeros & Other.Zeros};
 }
 
-Pattern patternOf(const Step &Each, ArrayRef<Pattern> Registers, const Program &Code, const Variant &Launch) {
+Pattern patternOf(const Step &Each, ArrayRef<Pattern> Registers, const Program &Code,
+                  const Variant &Launch) {
   Pattern Result = Transfer(Each, Registers, Code, Launch).run();
   if (Result.Kind == Pattern::Varying)
     return Varying;
@@ -215,7 +235,8 @@ bool isAnchoredAtLastLane(const Step &Each, ArrayRef<Pattern> Registers, const P
   if (Result.Exact || !(IsConversion || Each.has("wide")))
     return false;
   const Source &Index = Each.Sources[Each.Sources[0].isConstant()];
-  // A lane's index may go below zero if unsigned, or above the largest if signed, and then be unused.
+  // A lane's index may go below zero if unsigned, or above the largest if signed, and then be
+  // unused.
   return Each.Types.back().isSigned() == (Registers[Index.Register].Stride < 0);
 }
 

@@ -1,5 +1,5 @@
-// How a value varies over the lanes of a vector. One that is `base + stride * lane` is kept as a scalar,
-// and as an address it makes a plain vector load or store in place of a gather.
+// How a value varies over the lanes of a vector. One that is `base + stride * lane` is kept as a
+// scalar, and as an address it makes a plain vector load or store in place of a gather.
 #pragma once
 
 #include "cpu/flow/Program.h"
@@ -11,8 +11,8 @@ struct Pattern {
   enum Form : uint8_t { Unseen, Linear, Varying };
   Form Kind = Unseen;
   int64_t Stride = 0;
-  /// False after a 32-bit index was widened and may have wrapped between two lanes. The base is then
-  /// good for addresses, as no allocation holds both sides of the wrap, and for nothing else.
+  /// False after a 32-bit index was widened and may have wrapped between two lanes. The base is
+  /// then good for addresses, as no allocation holds both sides of the wrap, and for nothing else.
   bool Exact = true;
   /// The bits that are zero in the base.
   uint64_t Zeros = 0;
@@ -25,9 +25,12 @@ struct Pattern {
 };
 
 /// The pattern of a step's results, given those of the registers.
-Pattern patternOf(const Step &Each, llvm::ArrayRef<Pattern> Registers, const Program &Code, const Variant &Launch);
+Pattern patternOf(const Step &Each, llvm::ArrayRef<Pattern> Registers, const Program &Code,
+                  const Variant &Launch);
 
-/// For a step that widens inexactly: whether the last lane, not the first, is sure not to have wrapped.
-bool isAnchoredAtLastLane(const Step &Each, llvm::ArrayRef<Pattern> Registers, const Pattern &Result);
+/// For a step that widens inexactly: whether the last lane, not the first, is sure not to have
+/// wrapped.
+bool isAnchoredAtLastLane(const Step &Each, llvm::ArrayRef<Pattern> Registers,
+                          const Pattern &Result);
 
 } // namespace curepl::cpu

@@ -7,8 +7,8 @@ using namespace llvm;
 
 namespace curepl::cpu {
 
-Step makeStep(StringRef Opcode, ptx::Type Type, ArrayRef<unsigned> Results, ArrayRef<Source> Sources,
-              ArrayRef<StringRef> Modifiers) {
+Step makeStep(StringRef Opcode, ptx::Type Type, ArrayRef<unsigned> Results,
+              ArrayRef<Source> Sources, ArrayRef<StringRef> Modifiers) {
   Step Made;
   Made.Text = Made.Opcode = Opcode;
   Made.Types = {Type};
@@ -20,12 +20,12 @@ Step makeStep(StringRef Opcode, ptx::Type Type, ArrayRef<unsigned> Results, Arra
 
 bool isPure(const ptx::Operation &Each) {
   static const StringSet<> Opcodes{
-      "abs",  "add",   "addc",     "and",  "bfe",  "bfi",   "bfind", "bmsk",     "brev",  "clz",
-      "cnot", "copysign", "cos",   "cvt",  "cvta", "div",   "dp2a",  "dp4a",     "ex2",   "fma",
-      "lg2",  "lop3",  "mad",      "mad24", "madc", "max",  "min",   "mov",      "mul",   "mul24",
-      "neg",  "not",   "or",       "popc", "prmt", "rcp",   "rem",   "rsqrt",    "sad",   "selp",
-      "set",  "setp",  "shf",      "shl",  "shr",  "sin",   "slct",  "sqrt",     "sub",   "subc",
-      "szext", "tanh", "testp",    "xor",  "fns"};
+      "abs",   "add",      "addc",  "and",   "bfe",  "bfi", "bfind", "bmsk",  "brev", "clz",
+      "cnot",  "copysign", "cos",   "cvt",   "cvta", "div", "dp2a",  "dp4a",  "ex2",  "fma",
+      "lg2",   "lop3",     "mad",   "mad24", "madc", "max", "min",   "mov",   "mul",  "mul24",
+      "neg",   "not",      "or",    "popc",  "prmt", "rcp", "rem",   "rsqrt", "sad",  "selp",
+      "set",   "setp",     "shf",   "shl",   "shr",  "sin", "slct",  "sqrt",  "sub",  "subc",
+      "szext", "tanh",     "testp", "xor",   "fns"};
   return Opcodes.contains(Each.Opcode);
 }
 

@@ -25,7 +25,8 @@ void keepAcrossCall(Program &Code, unsigned Register, Source Slot, Block &Before
 
 } // namespace
 
-void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame, uint64_t StackSize) {
+void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame,
+                    uint64_t StackSize) {
   if (Calls.empty())
     return;
   const std::vector<RegisterSet> LiveIn = findLiveIn(Code);
@@ -45,7 +46,9 @@ void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame
     After.Steps.push_back(makeStep("mov", ptx::U64, Frame, {{Frame, -FrameSize}}));
     for (const auto &[Index, Register] : enumerate(Kept))
       keepAcrossCall(Code, Register,
-                     {.Register = Frame, .Value = static_cast<int64_t>(Variables + SlotSize * Index), .IsAddress = true},
+                     {.Register = Frame,
+                      .Value = static_cast<int64_t>(Variables + SlotSize * Index),
+                      .IsAddress = true},
                      Before, After);
     for (const auto &[Register, Address] : Call.Arguments)
       Before.Steps.push_back(makeStep("mov", ptx::U64, Register, Address));
@@ -59,7 +62,8 @@ void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame
     Before.Steps.push_back(makeStep("special", ptx::U64, Bottom, {}, {"frame"}));
     Before.Steps.push_back(makeStep("sub", ptx::U64, Used, {{Frame}, {Bottom}}));
     Before.Steps.push_back(makeStep("extern", ptx::U64, {},
-                                    {{Used}, {.Value = static_cast<int64_t>(StackSize)}}, {"checkStack"}));
+                                    {{Used}, {.Value = static_cast<int64_t>(StackSize)}},
+                                    {"checkStack"}));
 
     Before.Successors = {Call.Entry};
     Return.Successors.push_back(Code.Blocks.size());

@@ -1,5 +1,6 @@
-// Makes a recursive call a jump, with the caller's registers kept on the thread's own stack. Lanes at
-// different depths are then just lanes in different blocks, and barriers and locks work at any depth.
+// Makes a recursive call a jump, with the caller's registers kept on the thread's own stack. Lanes
+// at different depths are then just lanes in different blocks, and barriers and locks work at any
+// depth.
 #pragma once
 
 #include "cpu/flow/Program.h"
@@ -20,6 +21,7 @@ struct RecursiveCall {
 
 /// `Frame` is the register that local variables are relative to; Code.LocalSize is their size, and
 /// becomes that of the whole stack.
-void lowerRecursion(Program &Code, llvm::ArrayRef<RecursiveCall> Calls, unsigned Frame, uint64_t StackSize);
+void lowerRecursion(Program &Code, llvm::ArrayRef<RecursiveCall> Calls, unsigned Frame,
+                    uint64_t StackSize);
 
 } // namespace curepl::cpu

@@ -8,11 +8,13 @@ namespace curepl::ptx {
 namespace {
 
 size_t wordLength(StringRef Text) {
-  const bool IsDecimal = isDigit(Text[0]) && !(Text.size() > 1 && Text[0] == '0' && isAlpha(Text[1]));
+  const bool IsDecimal =
+      isDigit(Text[0]) && !(Text.size() > 1 && Text[0] == '0' && isAlpha(Text[1]));
   size_t Length = 0;
   while (Length < Text.size()) {
     const char Next = Text[Length];
-    const bool IsExponentSign = IsDecimal && (Next == '-' || Next == '+') && toLower(Text[Length - 1]) == 'e';
+    const bool IsExponentSign =
+        IsDecimal && (Next == '-' || Next == '+') && toLower(Text[Length - 1]) == 'e';
     // `.reg.b32` is two directives.
     if (Next == '.' && Length > 0 && Text[0] == '.')
       break;

@@ -179,7 +179,8 @@ private:
       Operand Negative = parseTerm(Depth + 1);
       const auto Bits = static_cast<uint64_t>(Negative.Value);
       const uint64_t Sign = uint64_t{1} << (Negative.Kind == Operand::Float32 ? 31 : 63);
-      Negative.Value = static_cast<int64_t>(Negative.Kind == Operand::Integer ? -Bits : Bits ^ Sign);
+      Negative.Value =
+          static_cast<int64_t>(Negative.Kind == Operand::Integer ? -Bits : Bits ^ Sign);
       return Negative;
     }
     if (Tokens.take("WARP_SZ"))
@@ -194,7 +195,8 @@ private:
   Operand parseOperand(unsigned Depth = 0) {
     Operand First = parseTerm(Depth);
     while (Tokens.take("+") || Tokens.peek() == "-")
-      First.Value = static_cast<int64_t>(static_cast<uint64_t>(First.Value) + parseTerm(Depth).Value);
+      First.Value =
+          static_cast<int64_t>(static_cast<uint64_t>(First.Value) + parseTerm(Depth).Value);
     if (Tokens.take("|"))
       return {.Kind = Operand::List, .Items = {First, parseTerm(Depth)}};
     return First;
@@ -261,7 +263,8 @@ private:
       Declared.Size = std::max<uint64_t>(Declared.Size, Declared.InitialBytes.size());
     }
     if (Current != 0)
-      Scopes[Current].Names[Declared.Name] = {Operand::Variable, static_cast<unsigned>(Into.size() - 1)};
+      Scopes[Current].Names[Declared.Name] = {Operand::Variable,
+                                              static_cast<unsigned>(Into.size() - 1)};
   }
 
   void parseVariables(std::vector<Variable> &Into) {

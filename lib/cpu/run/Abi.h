@@ -107,17 +107,21 @@ struct CompiledKernel {
 /// Does for each lane in the mask what is too rare or too irregular to be vector code.
 using LaneFunction = void (*)(BlockState &, uint32_t Mask);
 
-/// The one range of addresses that kernels can reach. Its halves are the same memory: the lower one is
-/// closed to the host and holds what cudaMalloc returns, and the upper one is where the bytes are.
+/// The one range of addresses that kernels can reach. Its halves are the same memory: the lower one
+/// is closed to the host and holds what cudaMalloc returns, and the upper one is where the bytes
+/// are.
 struct AddressWindow {
   uint64_t Start = 0;
   /// A power of two, as is Start's alignment.
   uint64_t HalfSize = 0;
 
-  bool holds(const void *Address) const { return reinterpret_cast<uint64_t>(Address) - Start < 2 * HalfSize; }
+  bool holds(const void *Address) const {
+    return reinterpret_cast<uint64_t>(Address) - Start < 2 * HalfSize;
+  }
   /// Any address outside the window comes back as it is.
   template <class T> T *forHost(T *Address) const {
-    return holds(Address) ? reinterpret_cast<T *>(reinterpret_cast<uint64_t>(Address) | HalfSize) : Address;
+    return holds(Address) ? reinterpret_cast<T *>(reinterpret_cast<uint64_t>(Address) | HalfSize)
+                          : Address;
   }
 };
 

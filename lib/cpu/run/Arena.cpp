@@ -22,7 +22,8 @@ uint64_t footprint(uint64_t Size) { return alignTo(std::max<uint64_t>(Size, 1), 
 Expected<std::unique_ptr<Arena>> Arena::create() {
   // Only addresses are reserved; fewer of them under a limit such as `ulimit -v`.
   for (uint64_t Half = uint64_t{1} << 39; Half >= 8 * Margin; Half /= 2) {
-    auto *Reserved = static_cast<char *>(mmap(nullptr, 4 * Half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+    auto *Reserved = static_cast<char *>(
+        mmap(nullptr, 4 * Half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
     if (Reserved == MAP_FAILED)
       continue;
     const uint64_t Skipped = -reinterpret_cast<uint64_t>(Reserved) & (2 * Half - 1);
@@ -31,7 +32,8 @@ Expected<std::unique_ptr<Arena>> Arena::create() {
 
     auto Memory = std::make_unique<Arena>();
     Memory->Window = {reinterpret_cast<uint64_t>(Reserved + Skipped), Half};
-    Memory->Capacity = std::min<uint64_t>(Half / 2 - Margin, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    Memory->Capacity =
+        std::min<uint64_t>(Half / 2 - Margin, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     Memory->MappedEnd = Margin;
     Memory->SharedStart = Half;
     Memory->addGap(Margin, Half / 2 - Margin);
@@ -90,7 +92,8 @@ void Arena::release(const void *Start) {
     End += After->second;
     removeGap(After);
   }
-  if (auto Before = Gaps.lower_bound(Begin); Before != Gaps.begin() && (--Before, Before->first + Before->second == Begin)) {
+  if (auto Before = Gaps.lower_bound(Begin);
+      Before != Gaps.begin() && (--Before, Before->first + Before->second == Begin)) {
     Begin = Before->first;
     removeGap(Before);
   }
@@ -118,7 +121,8 @@ char *Arena::allocateShared() {
     return nullptr;
   SharedStart -= Reach;
   char *Start = bytesAt(SharedStart + Reach / 2);
-  return mprotect(Start, alignTo(MaxSharedSize, 4096), PROT_READ | PROT_WRITE) == 0 ? Start : nullptr;
+  return mprotect(Start, alignTo(MaxSharedSize, 4096), PROT_READ | PROT_WRITE) == 0 ? Start
+                                                                                    : nullptr;
 }
 
 std::optional<Arena::Allocation> Arena::find(const void *Address) const {

@@ -38,7 +38,8 @@ public:
   void reset();
   /// Memory that releases itself.
   std::shared_ptr<char> allocateInternal(uint64_t Size);
-  /// Shared memory for one block at a time, with nothing else within reach of an offset. Never freed.
+  /// Shared memory for one block at a time, with nothing else within reach of an offset. Never
+  /// freed.
   char *allocateShared();
 
   std::optional<Allocation> find(const void *Address) const;
@@ -53,8 +54,12 @@ public:
 private:
   void addGap(uint64_t Offset, uint64_t Size);
   void removeGap(std::map<uint64_t, uint64_t>::iterator Gap);
-  char *bytesAt(uint64_t Offset) const { return reinterpret_cast<char *>(Window.Start + Window.HalfSize + Offset); }
-  uint64_t offsetOf(const void *Address) const { return reinterpret_cast<uint64_t>(Address) & (Window.HalfSize - 1); }
+  char *bytesAt(uint64_t Offset) const {
+    return reinterpret_cast<char *>(Window.Start + Window.HalfSize + Offset);
+  }
+  uint64_t offsetOf(const void *Address) const {
+    return reinterpret_cast<uint64_t>(Address) & (Window.HalfSize - 1);
+  }
 
   mutable std::mutex Lock;
   /// All by offset in a half.

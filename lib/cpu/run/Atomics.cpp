@@ -46,7 +46,8 @@ template <class Bits, Operation<Bits> Apply> void reduce(BlockState &State, uint
   while (Mask != 0) {
     const uint32_t Members = State.In[1][std::countr_zero(Mask)] | (Mask & -Mask);
     Bits Total = State.In[0][std::countr_zero(Members)];
-    forEachLane(Members & (Members - 1), [&](int Lane) { Total = Apply(Total, State.In[0][Lane], 0); });
+    forEachLane(Members & (Members - 1),
+                [&](int Lane) { Total = Apply(Total, State.In[0][Lane], 0); });
     forEachLane(Members, [&](int Lane) { State.Out[Lane] = Total; });
     Mask &= ~Members;
   }
@@ -55,8 +56,9 @@ template <class Bits, Operation<Bits> Apply> void reduce(BlockState &State, uint
 enum class Form : uint8_t { Shared, Global, Warp };
 
 template <class Bits, Operation<Bits> Apply> LaneFunction as(Form Wanted) {
-  return Wanted == Form::Shared ? updateShared<Bits, Apply>
-         : Wanted == Form::Global ? updateGlobal<Bits, Apply> : reduce<Bits, Apply>;
+  return Wanted == Form::Shared   ? updateShared<Bits, Apply>
+         : Wanted == Form::Global ? updateGlobal<Bits, Apply>
+                                  : reduce<Bits, Apply>;
 }
 
 template <class Bits> Bits add(Bits Old, Bits Operand, Bits) { return Old + Operand; }
@@ -64,15 +66,27 @@ template <class Bits> Bits bitAnd(Bits Old, Bits Operand, Bits) { return Old & O
 template <class Bits> Bits bitOr(Bits Old, Bits Operand, Bits) { return Old | Operand; }
 template <class Bits> Bits bitXor(Bits Old, Bits Operand, Bits) { return Old ^ Operand; }
 template <class Bits> Bits exchange(Bits, Bits Operand, Bits) { return Operand; }
-template <class Bits> Bits compareAndSwap(Bits Old, Bits Expected, Bits New) { return Old == Expected ? New : Old; }
-template <class Bits> Bits increment(Bits Old, Bits Limit, Bits) { return Old >= Limit ? 0 : Old + 1; }
-template <class Bits> Bits decrement(Bits Old, Bits Limit, Bits) { return Old == 0 || Old > Limit ? Limit : Old - 1; }
-template <class Bits, class As> Bits least(Bits Old, Bits Operand, Bits) { return std::min<As>(Old, Operand); }
-template <class Bits, class As> Bits greatest(Bits Old, Bits Operand, Bits) { return std::max<As>(Old, Operand); }
+template <class Bits> Bits compareAndSwap(Bits Old, Bits Expected, Bits New) {
+  return Old == Expected ? New : Old;
+}
+template <class Bits> Bits increment(Bits Old, Bits Limit, Bits) {
+  return Old >= Limit ? 0 : Old + 1;
+}
+template <class Bits> Bits decrement(Bits Old, Bits Limit, Bits) {
+  return Old == 0 || Old > Limit ? Limit : Old - 1;
+}
+template <class Bits, class As> Bits least(Bits Old, Bits Operand, Bits) {
+  return std::min<As>(Old, Operand);
+}
+template <class Bits, class As> Bits greatest(Bits Old, Bits Operand, Bits) {
+  return std::max<As>(Old, Operand);
+}
 
 /// In global memory, the GPU's adder flushes subnormals.
 template <bool Flushes> uint32_t addSingles(uint32_t Old, uint32_t Operand, uint32_t) {
-  const auto Flush = [](uint32_t Bits) { return Flushes && (Bits & 0x7f800000) == 0 ? Bits & 0x80000000 : Bits; };
+  const auto Flush = [](uint32_t Bits) {
+    return Flushes && (Bits & 0x7f800000) == 0 ? Bits & 0x80000000 : Bits;
+  };
   const float Sum = bit_cast<float>(Flush(Old)) + bit_cast<float>(Flush(Operand));
   return std::isnan(Sum) ? 0x7fffffff : Flush(bit_cast<uint32_t>(Sum));
 }
@@ -85,7 +99,8 @@ template <class Bits, bool IsBrain> Bits addHalves(Bits Old, Bits Operand, Bits)
   const fltSemantics &Format = IsBrain ? APFloat::BFloat() : APFloat::IEEEhalf();
   uint32_t Result = 0;
   for (unsigned Shift = 0; Shift < 8 * sizeof(Bits); Shift += 16) {
-    const APFloat Sum = APFloat(Format, APInt(16, Old >> Shift & 0xffff)) + APFloat(Format, APInt(16, Operand >> Shift & 0xffff));
+    const APFloat Sum = APFloat(Format, APInt(16, Old >> Shift & 0xffff)) +
+                        APFloat(Format, APInt(16, Operand >> Shift & 0xffff));
     Result |= (Sum.isNaN() ? 0x7fff : Sum.bitcastToAPInt().getZExtValue()) << Shift;
   }
   return Result;
@@ -102,13 +117,16 @@ template <class Bits> LaneFunction findForIntegers(StringRef Name, bool IsSigned
       .Case("cas", as<Bits, compareAndSwap>(Wanted))
       .Case("inc", as<Bits, increment>(Wanted))
       .Case("dec", as<Bits, decrement>(Wanted))
-      .Case("min", IsSigned ? as<Bits, least<Bits, Signed>>(Wanted) : as<Bits, least<Bits, Bits>>(Wanted))
-      .Case("max", IsSigned ? as<Bits, greatest<Bits, Signed>>(Wanted) : as<Bits, greatest<Bits, Bits>>(Wanted))
+      .Case("min",
+            IsSigned ? as<Bits, least<Bits, Signed>>(Wanted) : as<Bits, least<Bits, Bits>>(Wanted))
+      .Case("max", IsSigned ? as<Bits, greatest<Bits, Signed>>(Wanted)
+                            : as<Bits, greatest<Bits, Bits>>(Wanted))
       .Default(nullptr);
 }
 
 template <class Bits> LaneFunction findForHalves(ptx::Type Type, Form Wanted) {
-  return Type.Kind == ptx::Type::BrainFloat ? as<Bits, addHalves<Bits, true>>(Wanted) : as<Bits, addHalves<Bits, false>>(Wanted);
+  return Type.Kind == ptx::Type::BrainFloat ? as<Bits, addHalves<Bits, true>>(Wanted)
+                                            : as<Bits, addHalves<Bits, false>>(Wanted);
 }
 
 LaneFunction find(StringRef Name, ptx::Type Type, Form Wanted) {
@@ -122,17 +140,21 @@ LaneFunction find(StringRef Name, ptx::Type Type, Form Wanted) {
   if (Name != "add")
     return nullptr;
   if (Type.Bits == 16)
-    return Type.Count == 1 ? findForHalves<uint16_t>(Type, Wanted) : findForHalves<uint32_t>(Type, Wanted);
+    return Type.Count == 1 ? findForHalves<uint16_t>(Type, Wanted)
+                           : findForHalves<uint32_t>(Type, Wanted);
   if (Type == ptx::F64)
     return as<uint64_t, addDoubles>(Wanted);
-  return Wanted == Form::Shared ? updateShared<uint32_t, addSingles<false>> : updateGlobal<uint32_t, addSingles<true>>;
+  return Wanted == Form::Shared ? updateShared<uint32_t, addSingles<false>>
+                                : updateGlobal<uint32_t, addSingles<true>>;
 }
 
 template <bool All> void match(BlockState &State, uint32_t Mask) {
   forEachLane(Mask, [&](int Lane) {
     const uint32_t Members = State.In[1][Lane];
     uint32_t Same = 0;
-    forEachLane(Members, [&](int Other) { Same |= uint32_t{State.In[0][Other] == State.In[0][Lane]} << Other; });
+    forEachLane(Members, [&](int Other) {
+      Same |= uint32_t{State.In[0][Other] == State.In[0][Lane]} << Other;
+    });
     State.Out[Lane] = !All || Same == Members ? Same : 0;
   });
 }

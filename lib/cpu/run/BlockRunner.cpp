@@ -12,9 +12,13 @@ namespace {
 
 char *bytesOf(Fragment &Record) { return reinterpret_cast<char *>(&Record); }
 
-Lanes &exchangeOf(Fragment &Record) { return *reinterpret_cast<Lanes *>(bytesOf(Record) + ExchangeOffset); }
+Lanes &exchangeOf(Fragment &Record) {
+  return *reinterpret_cast<Lanes *>(bytesOf(Record) + ExchangeOffset);
+}
 
-bool isAtBarrier(const Fragment &Each) { return Each.Reason == Wait::Barrier || Each.Reason == Wait::BarrierVote; }
+bool isAtBarrier(const Fragment &Each) {
+  return Each.Reason == Wait::Barrier || Each.Reason == Wait::BarrierVote;
+}
 
 } // namespace
 
@@ -33,7 +37,8 @@ bool BlockRunner::prepare(const CompiledKernel &Code, const BlockState &Common, 
       return false;
   }
   // Room for every thread to park alone, of which only the used pages take memory.
-  if (const size_t Needed = Code.Layout.RecordSize / sizeof(Fragment) * Threads; Needed > BufferSize) {
+  if (const size_t Needed = Code.Layout.RecordSize / sizeof(Fragment) * Threads;
+      Needed > BufferSize) {
     Buffers = std::make_unique_for_overwrite<Fragment[]>(2 * Needed);
     BufferSize = Needed;
   }
@@ -66,7 +71,8 @@ void BlockRunner::start(uint64_t BlockNumber, ArrayRef<Fragment> Initial) {
   if (BlockNumber < Grid[0])
     State.BlockIndex = {static_cast<uint32_t>(BlockNumber), 0, 0};
   else
-    State.BlockIndex = {static_cast<uint32_t>(BlockNumber % Grid[0]), static_cast<uint32_t>(BlockNumber / Grid[0] % Grid[1]),
+    State.BlockIndex = {static_cast<uint32_t>(BlockNumber % Grid[0]),
+                        static_cast<uint32_t>(BlockNumber / Grid[0] % Grid[1]),
                         static_cast<uint32_t>(BlockNumber / Grid[0] / Grid[1])};
   Arrived = {};
   InitialCount = Initial.size();
@@ -80,7 +86,8 @@ bool BlockRunner::releaseCommonBarrier() {
   if (ParkedCount > InitialCount)
     return false;
   for (size_t Index = 0; Index < ParkedCount; ++Index)
-    if (const Fragment &Each = parked(Index); Each.Reason != Wait::Barrier || Each.Subject != 0 || Each.Count != 0)
+    if (const Fragment &Each = parked(Index);
+        Each.Reason != Wait::Barrier || Each.Subject != 0 || Each.Count != 0)
       return false;
   for (size_t Index = 0; Index < ParkedCount; ++Index)
     run(parked(Index));
@@ -90,9 +97,10 @@ bool BlockRunner::releaseCommonBarrier() {
 /// Joins two parts of a vector that go on from the same place with the same scalars.
 void BlockRunner::merge(Fragment &Into, Fragment &From) const {
   const SavedLayout &Saved = Kernel->Layout.Saved[Into.Resume - 1];
-  if (Into.Mask == 0 || Into.Reason != Wait::Nothing || From.Reason != Wait::Nothing || Into.Resume != From.Resume ||
-      Into.Result != From.Result ||
-      std::memcmp(bytesOf(Into) + Saved.ScalarsBegin, bytesOf(From) + Saved.ScalarsBegin, Saved.ScalarsEnd - Saved.ScalarsBegin) != 0)
+  if (Into.Mask == 0 || Into.Reason != Wait::Nothing || From.Reason != Wait::Nothing ||
+      Into.Resume != From.Resume || Into.Result != From.Result ||
+      std::memcmp(bytesOf(Into) + Saved.ScalarsBegin, bytesOf(From) + Saved.ScalarsBegin,
+                  Saved.ScalarsEnd - Saved.ScalarsBegin) != 0)
     return;
   for (const SavedLayout::Vector &Register : Saved.Vectors) {
     char *To = bytesOf(Into) + Register.Offset;
@@ -109,7 +117,8 @@ void BlockRunner::merge(Fragment &Into, Fragment &From) const {
 
 /// Lets a warp operation go on once all its members that are still alive have reached one.
 void BlockRunner::releaseWarp(size_t Begin, size_t End) {
-  const auto Parts = map_range(seq(Begin, End), [this](size_t Index) -> Fragment & { return parked(Index); });
+  const auto Parts =
+      map_range(seq(Begin, End), [this](size_t Index) -> Fragment & { return parked(Index); });
   uint32_t Alive = 0;
   for (const Fragment &Each : Parts)
     Alive |= Each.Mask;
@@ -122,7 +131,8 @@ void BlockRunner::releaseWarp(size_t Begin, size_t End) {
     for (uint32_t Before = 0; std::exchange(Before, Wanted) != Wanted;)
       for (const Fragment &Each : Parts)
         // Lanes that wait for a different group are not here for this one.
-        if (Each.Reason == Wait::Warp && (Each.Mask & Wanted) != 0 && (&Each == &First || (Each.Subject & First.Mask) != 0)) {
+        if (Each.Reason == Wait::Warp && (Each.Mask & Wanted) != 0 &&
+            (&Each == &First || (Each.Subject & First.Mask) != 0)) {
           Present |= Each.Mask;
           Wanted |= Each.Mask;
         }
@@ -130,8 +140,11 @@ void BlockRunner::releaseWarp(size_t Begin, size_t End) {
       continue;
 
     Lanes Values{};
-    const auto Exchanges = [&](const Fragment &Each) { return Kernel->Layout.Saved[Each.Resume - 1].Exchanges; };
-    const auto Members = make_filter_range(Parts, [&](const Fragment &Each) { return (Each.Mask & Present) != 0; });
+    const auto Exchanges = [&](const Fragment &Each) {
+      return Kernel->Layout.Saved[Each.Resume - 1].Exchanges;
+    };
+    const auto Members =
+        make_filter_range(Parts, [&](const Fragment &Each) { return (Each.Mask & Present) != 0; });
     for (Fragment &Each : Members)
       if (Exchanges(Each))
         forEachLane(Each.Mask, [&](int Lane) { Values[Lane] = exchangeOf(Each)[Lane]; });
@@ -164,7 +177,8 @@ void BlockRunner::releaseBarriers() {
   }
 
   for (auto [Number, Own] : enumerate(Tallies)) {
-    if (Own.Threads == 0 || (Own.Threads < Alive && (Own.Wanted == 0 || Own.Threads + Arrived[Number] < Own.Wanted)))
+    if (Own.Threads == 0 ||
+        (Own.Threads < Alive && (Own.Wanted == 0 || Own.Threads + Arrived[Number] < Own.Wanted)))
       continue;
     Arrived[Number] = 0;
     for (size_t Index = 0; Index < ParkedCount; ++Index)
@@ -196,7 +210,8 @@ bool BlockRunner::advance() {
     for (size_t Index = 0; Index < ParkedCount; ++Index) {
       const Fragment &Each = parked(Index);
       if (Each.Reason != Wait::Nothing && Each.Reason != Wait::Turn) {
-        std::memcpy(std::exchange(State.Next, State.Next + State.RecordSize), &Each, State.RecordSize);
+        std::memcpy(std::exchange(State.Next, State.Next + State.RecordSize), &Each,
+                    State.RecordSize);
       } else if (Each.Mask != 0) {
         Ran = true;
         OnlyPolled &= Each.Reason == Wait::Turn;
@@ -204,7 +219,8 @@ bool BlockRunner::advance() {
       }
     }
     if (!Ran) {
-      std::fputs("error: the threads of a block wait for each other at different barriers\n", stderr);
+      std::fputs("error: the threads of a block wait for each other at different barriers\n",
+                 stderr);
       escape(cudaErrorLaunchFailure);
     }
   }

@@ -1,5 +1,5 @@
-// Runs one thread block on the calling thread, in rounds: each round runs the fragments that can go on,
-// and they park again in a second buffer.
+// Runs one thread block on the calling thread, in rounds: each round runs the fragments that can go
+// on, and they park again in a second buffer.
 #pragma once
 
 #include "cpu/run/Services.h"
@@ -20,7 +20,9 @@ public:
   bool advance();
 
 private:
-  Fragment &parked(size_t Index) const { return *reinterpret_cast<Fragment *>(Current + Index * State.RecordSize); }
+  Fragment &parked(size_t Index) const {
+    return *reinterpret_cast<Fragment *>(Current + Index * State.RecordSize);
+  }
   void run(const Fragment &Next);
   void endRound();
   bool releaseCommonBarrier();

@@ -3,8 +3,8 @@
 #include "cpu/run/LaneFunctions.h"
 #include "cpu/run/Services.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Format.h"
 #include "llvm/Support/Alignment.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -19,10 +19,12 @@ template <class T> T &slot(BlockState &State, size_t Index, int Lane) {
 /// Expands a format with arguments that lie one after another, each at its own alignment.
 class Formatter {
 public:
-  Formatter(const AddressWindow &Window, const char *Arguments) : Window(Window), Next(Window.forHost(Arguments)) {}
+  Formatter(const AddressWindow &Window, const char *Arguments)
+      : Window(Window), Next(Window.forHost(Arguments)) {}
 
   void expand(StringRef Format) {
-    for (size_t Percent = Format.find('%'); Percent != StringRef::npos; Percent = Format.find('%')) {
+    for (size_t Percent = Format.find('%'); Percent != StringRef::npos;
+         Percent = Format.find('%')) {
       const size_t End = Format.find_first_not_of("+-# 0123456789.*hlzjt", Percent + 1);
       if (End == StringRef::npos)
         break;
@@ -82,20 +84,25 @@ void failAssertion(BlockState &State, uint32_t Mask) {
   State.Host->flushOutput();
   forEachLane(Mask, [&](int Lane) {
     const auto Text = [&](size_t Index) {
-      return StringRef(State.Host->Memory.Window.forHost(slot<const char *>(State, Index, Lane))).str();
+      return StringRef(State.Host->Memory.Window.forHost(slot<const char *>(State, Index, Lane)))
+          .str();
     };
     const uint32_t Thread = State.Running->Thread[3] + Lane;
     const auto &Block = State.BlockIndex;
     const auto &Size = State.BlockSize;
-    std::fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-                 Text(1).c_str(), slot<unsigned>(State, 2, Lane), Text(3).c_str(), Block[0], Block[1], Block[2],
-                 Thread % Size[0], Thread / Size[0] % Size[1], Thread / Size[0] / Size[1], Text(0).c_str());
+    std::fprintf(stderr,
+                 "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+                 Text(1).c_str(), slot<unsigned>(State, 2, Lane), Text(3).c_str(), Block[0],
+                 Block[1], Block[2], Thread % Size[0], Thread / Size[0] % Size[1],
+                 Thread / Size[0] / Size[1], Text(0).c_str());
   });
   escape(cudaErrorAssert);
 }
 
 void allocate(BlockState &State, uint32_t Mask) {
-  forEachLane(Mask, [&](int Lane) { slot<void *>(State, 0, Lane) = State.Host->allocate(slot<uint64_t>(State, 1, Lane)); });
+  forEachLane(Mask, [&](int Lane) {
+    slot<void *>(State, 0, Lane) = State.Host->allocate(slot<uint64_t>(State, 1, Lane));
+  });
 }
 
 void release(BlockState &State, uint32_t Mask) {
@@ -119,7 +126,8 @@ LaneFunction findDriverFunction(StringRef Name) {
       .Case("malloc", allocate)
       .Case("free", release)
       .Case("checkStack", checkStack)
-      .Case("trap", +[](BlockState &, uint32_t) { escape(cudaErrorLaunchFailure); })
+      .Case(
+          "trap", +[](BlockState &, uint32_t) { escape(cudaErrorLaunchFailure); })
       .Default(nullptr);
 }
 

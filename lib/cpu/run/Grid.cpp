@@ -26,12 +26,14 @@ struct Processors::Job {
     Common.Host = &Host;
 
     const auto IndexOf = [&](uint32_t Thread) {
-      return std::array{Thread % Size.x, Thread / Size.x % Size.y, Thread / Size.x / Size.y, Thread};
+      return std::array{Thread % Size.x, Thread / Size.x % Size.y, Thread / Size.x / Size.y,
+                        Thread};
     };
     const unsigned Span = Kernel.SplitsRows ? Size.x : Threads;
     for (unsigned Row = 0; Row < Threads; Row += Span)
       for (unsigned First = 0; First < Span; First += Kernel.Width)
-        Initial.push_back({.Mask = maskTrailingOnes<uint32_t>(std::min(Kernel.Width, Span - First)), .Thread = IndexOf(Row + First)});
+        Initial.push_back({.Mask = maskTrailingOnes<uint32_t>(std::min(Kernel.Width, Span - First)),
+                           .Thread = IndexOf(Row + First)});
     if (Kernel.SplitsRows)
       return;
     for (size_t Axis = 0; Axis < 3; ++Axis) {
@@ -55,13 +57,16 @@ struct Processors::Job {
   std::atomic<uint32_t> Helpers = 0;
 };
 
-Processors::Processors(Services &Host) : Count(hardware_concurrency().compute_thread_count()), Host(Host) {}
+Processors::Processors(Services &Host)
+    : Count(hardware_concurrency().compute_thread_count()), Host(Host) {}
 
 /// It owns nothing, as a fault leaves it by a jump. The first `Busy` runners have a block.
-void Processors::runBlocks(Job &Shared, unsigned Number, std::vector<std::unique_ptr<BlockRunner>> &Runners) {
+void Processors::runBlocks(Job &Shared, unsigned Number,
+                           std::vector<std::unique_ptr<BlockRunner>> &Runners) {
   const auto AddRunner = [&] {
     std::unique_lock Guard(Lock);
-    Runners.push_back(IdleRunners.empty() ? BlockRunner::create(Host.Memory) : std::move(IdleRunners.back()));
+    Runners.push_back(IdleRunners.empty() ? BlockRunner::create(Host.Memory)
+                                          : std::move(IdleRunners.back()));
     IdleRunners.resize(IdleRunners.size() - !IdleRunners.empty());
     Guard.unlock();
     BlockState Common = Shared.Common;

@@ -12,7 +12,8 @@ namespace {
 
 template <float (*Function)(float)> void applyToFloats(BlockState &State, uint32_t Mask) {
   forEachLane(Mask, [&](int Lane) {
-    State.Out[Lane] = bit_cast<uint32_t>(Function(bit_cast<float>(static_cast<uint32_t>(State.In[0][Lane]))));
+    State.Out[Lane] =
+        bit_cast<uint32_t>(Function(bit_cast<float>(static_cast<uint32_t>(State.In[0][Lane]))));
   });
 }
 
@@ -57,17 +58,24 @@ LaneFunction findTranscendental(StringRef Opcode) {
 LaneFunction findBarrierOperation(StringRef Operation) {
   using Barrier = TransactionBarrier;
   return StringSwitch<LaneFunction>(Operation)
-      .Cases({"init", "inval"}, applyToBarriers<[](Barrier &Self, uint32_t Count) { return (Self = {Count, Count}).Phase; }>)
-      .Case("arrive", applyToBarriers<[](Barrier &Self, uint32_t Count) { return Self.change(Count, 0); }>)
+      .Cases({"init", "inval"}, applyToBarriers<[](Barrier &Self, uint32_t Count) {
+               return (Self = {Count, Count}).Phase;
+             }>)
+      .Case("arrive",
+            applyToBarriers<[](Barrier &Self, uint32_t Count) { return Self.change(Count, 0); }>)
       .Case("arrive_drop", applyToBarriers<[](Barrier &Self, uint32_t Count) {
               Self.Expected -= Count;
               return Self.change(Count, 0);
             }>)
-      .Case("arrive_expect_tx", applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(1, Bytes); }>)
-      .Case("expect_tx", applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(0, Bytes); }>)
-      .Case("complete_tx", applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(0, -Bytes); }>)
-      .Cases({"test_wait", "try_wait", "test_parity"},
-             applyToBarriers<[](Barrier &Self, uint32_t Phase) { return Self.Phase != (Phase & 1); }>)
+      .Case("arrive_expect_tx",
+            applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(1, Bytes); }>)
+      .Case("expect_tx",
+            applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(0, Bytes); }>)
+      .Case("complete_tx",
+            applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(0, -Bytes); }>)
+      .Cases(
+          {"test_wait", "try_wait", "test_parity"},
+          applyToBarriers<[](Barrier &Self, uint32_t Phase) { return Self.Phase != (Phase & 1); }>)
       .Default(nullptr);
 }
 
@@ -76,7 +84,9 @@ void findNthSetBit(BlockState &State, uint32_t Mask) {
     const auto Offset = static_cast<int32_t>(State.In[2][Lane]);
     int64_t Wanted = std::max<int64_t>(1, std::abs(int64_t{Offset}));
     State.Out[Lane] = UINT32_MAX;
-    for (uint64_t Bit = State.In[1][Lane]; Bit < 32 && Wanted > 0; Bit += Offset > 0 ? 1 : Offset < 0 ? -1 : 32)
+    for (uint64_t Bit = State.In[1][Lane]; Bit < 32 && Wanted > 0; Bit += Offset > 0   ? 1
+                                                                          : Offset < 0 ? -1
+                                                                                       : 32)
       if ((State.In[0][Lane] >> Bit & 1) != 0 && --Wanted == 0)
         State.Out[Lane] = Bit;
   });

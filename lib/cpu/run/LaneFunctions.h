@@ -1,5 +1,6 @@
-// The LaneFunctions that kernels call. Operands are in BlockState::In, in the instruction's order, and
-// the result goes to BlockState::Out. A `find` function returns null for a form that it does not have.
+// The LaneFunctions that kernels call. Operands are in BlockState::In, in the instruction's order,
+// and the result goes to BlockState::Out. A `find` function returns null for a form that it does
+// not have.
 #pragma once
 
 #include "cpu/ptx/Syntax.h"

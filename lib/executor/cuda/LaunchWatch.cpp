@@ -67,6 +67,11 @@ void LaunchWatch::wait() {
     Fault = Status;
 }
 
+std::string LaunchWatch::takeUnbuilt() {
+  const std::scoped_lock Guard(Lock);
+  return std::exchange(Unbuilt, {});
+}
+
 RunReport LaunchWatch::takeReport() {
   const std::scoped_lock Guard(Lock);
   const std::string Refused = Unbuilt.empty() ? Unread : Unbuilt;

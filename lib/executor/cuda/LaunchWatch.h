@@ -24,6 +24,9 @@ public:
   bool shouldWait() const { return Pending && Captures == 0; }
   void wait();
 
+  /// Why a kernel could not be launched at all, if one could not.
+  std::string takeUnbuilt();
+
   /// What went wrong since the last call.
   RunReport takeReport();
 

@@ -27,9 +27,13 @@ OPERANDS = {
     "offset": [0, 1, 2, 9, 0xFFFFFFFF, 0xFFFFFFFD],
     "selector": [0x3210, 0x0123, 0x7654, 0x5140, 0xBA98, 0xFC81, 0x12346, 7],
     "angle": signed(bits("f", 0, 1e-3, 0.5, 1, 1.5707964, 3, 3.1415927), 32),
-    "exponent": signed(bits("f", 0, 1e-40, 0.3, 0.5, 1, 20.7, 126.5, 128, 140, 1e9, float("inf")), 32),
-    "f16": signed([0, 1, 0x3FF, 0x400, 0x3555, 0x3800, 0x3C01, 0x4100, 0x7BFF, 0x7C00], 16) + [0x7E01],
-    "bf16": signed([0, 1, 0x7F, 0x80, 0x3EAB, 0x3F00, 0x3F81, 0x4020, 0x7F7F, 0x7F80], 16) + [0x7FC1],
+    "exponent": signed(
+        bits("f", 0, 1e-40, 0.3, 0.5, 1, 20.7, 126.5, 128, 140, 1e9, float("inf")), 32
+    ),
+    "f16": signed([0, 1, 0x3FF, 0x400, 0x3555, 0x3800, 0x3C01, 0x4100, 0x7BFF, 0x7C00], 16)
+    + [0x7E01],
+    "bf16": signed([0, 1, 0x7F, 0x80, 0x3EAB, 0x3F00, 0x3F81, 0x4020, 0x7F7F, 0x7F80], 16)
+    + [0x7FC1],
     "f32": signed(bits("f", *ORDINARY, float("inf")) + [1, 0x7FFFFF, 0x800000, 0x7F7FFFFF], 32)
     + [0x7FC00001],
     "f64": signed(bits("d", *ORDINARY, float("inf"), 1e-40, 1e300) + [1, (0x7FF << 52) - 1], 64)
@@ -37,7 +41,9 @@ OPERANDS = {
 }
 for packed in ("f16", "bf16"):
     halves = OPERANDS[packed]
-    OPERANDS[packed + "x2"] = [a << 16 | b for a, b in zip(halves, halves[7:] + halves[:7], strict=True)]
+    OPERANDS[packed + "x2"] = [
+        a << 16 | b for a, b in zip(halves, halves[7:] + halves[:7], strict=True)
+    ]
 for kind, width in product("bus", (8, 16, 32, 64)):
     OPERANDS[f"{kind}{width}"] = integers(width)
     # What a division by zero gives is the machine's business.
@@ -94,7 +100,12 @@ def integer_forms():
     yield from mixed("mad.wide.{u,s}{16,32}", "W", "T", "T", "W")
     for kind, operation in product(("u32", "u64"), ("add", "sub")):
         chain = f"{operation}.cc.{kind} %0, %1, %2; {operation}c.cc.{kind} %0, %2, %3;"
-        yield Form(f"{operation}c.{kind}", kind, (kind,) * 3, ptx=f"{chain} {operation}c.{kind} %0, %0, %1;")
+        yield Form(
+            f"{operation}c.{kind}",
+            kind,
+            (kind,) * 3,
+            ptx=f"{chain} {operation}c.{kind} %0, %0, %1;",
+        )
     chain = "mad.lo.cc.u32 %0, %1, %2, %3; madc.hi.u32 %0, %1, %2, %0;"
     yield Form("madc.u32", "u32", ("u32",) * 3, ptx=chain)
 
@@ -166,7 +177,9 @@ def conversion_forms():
     yield from mixed("cvt.{rni,rmi}.{u,s}{16,32,64}.{f16,bf16}", "R", "T")
     yield from mixed("cvt.rpi.ftz.s32.f32", "R", "T")
     yield from mixed("cvt.{rn,rz,rm,rp}.{f16,f32,f64}.{u,s}{16,32,64}", "R", "T")
-    yield from mixed("cvt.{rn,rz,rm,rp}.{bf16.s32,f32.f64,f16.f32,f16.f64,bf16.f32,bf16.f64}", "R", "T")
+    yield from mixed(
+        "cvt.{rn,rz,rm,rp}.{bf16.s32,f32.f64,f16.f32,f16.f64,bf16.f32,bf16.f64}", "R", "T"
+    )
     yield from mixed("cvt.{rni,rzi,rmi,rpi}.{f32.f32,ftz.f32.f32,f64.f64,f16.f16}", "R", "T")
     yield from mixed("cvt.{f64.f32,ftz.f64.f32,f32.f16,f64.f16,f32.bf16,rn.ftz.f32.f64}", "R", "T")
     yield from mixed("cvt.{sat.f32.f32,ftz.f32.f32,sat.f64.f64,rn.relu.f16.f32}", "R", "T")

@@ -66,7 +66,10 @@ def definition(number, form):
     ptx = form.ptx or f"{form.name} %0, {sources};"
     if form.result == "pred":
         ptx = f"{{ .reg .pred p; {form.name} p, {sources}; selp.u32 %0, 1, 0, p; }}"
-    inputs = (f'"{register(kind)[0]}"(({register(kind)[1]})in[{index}])' for index, kind in enumerate(form.sources))
+    inputs = (
+        f'"{register(kind)[0]}"(({register(kind)[1]})in[{index}])'
+        for index, kind in enumerate(form.sources)
+    )
     constraint, held = register(form.result)
     return (
         f"__device__ U form{number}(const U *in) {{ {held} out; "
@@ -83,7 +86,9 @@ def program(results):
     lines += [definition(number, form) for number, form in enumerate(FORMS)]
     lines.append("int main() {")
     for kind, values in {**OPERANDS, "none": [0]}.items():
-        lines.append(f"Choices {kind} = upload({{{', '.join(f'{value}ull' for value in values)}}});")
+        lines.append(
+            f"Choices {kind} = upload({{{', '.join(f'{value}ull' for value in values)}}});"
+        )
     for number, form in enumerate(FORMS):
         operands = ", ".join([*form.sources, "none", "none", "none"][:4])
         lines.append(f"report(run<form{number}>, {{{{{operands}}}}}, {len(cases_of(form))});")
@@ -130,7 +135,10 @@ def differences(form, values, recorded):
 
 def main(action, file, *command):
     if action != "check":
-        lines = (f"{form.name} {summary(form, ways[0], action == 'dump')}\n" for form, ways in run(command))
+        lines = (
+            f"{form.name} {summary(form, ways[0], action == 'dump')}\n"
+            for form, ways in run(command)
+        )
         Path(file).write_text("".join(lines))
         return 0
     recorded = dict(line.split(" ", 1) for line in Path(file).read_text().splitlines())
