@@ -6,9 +6,11 @@
 #include "executor/ScalarText.h"
 #include "executor/ValuePrinter.h"
 #include "executor/cuda/Device.h"
+#include "support/Environment.h"
 #include "support/Error.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Regex.h"
 #include <cstdarg>
 #include <fcntl.h>
@@ -58,11 +60,14 @@ public:
 private:
   /// The functions that user code calls have no room for context.
   static inline Executor *Current = nullptr;
+  static inline thread_local std::string Shown;
 
   static int addDestructor(void (*Function)(void *), void *Object, void *) {
     // A static local is built when first used, but belongs to the input that defined it.
-    Current->Handlers.add(
-        {Function, Object, Current->Memory->ownerOfData(Object).value_or(Current->Running)});
+    Current->Handlers.add({Function, Object,
+                           Current->Running == 0
+                               ? 0
+                               : Current->Memory->ownerOfData(Object).value_or(Current->Running)});
     return 0;
   }
 
@@ -102,14 +107,23 @@ private:
         throw std::runtime_error("cannot read the device variable: " + toString(std::move(Failed)));
       Value = Fetched.data();
     }
-    const std::string Line = printValue(Described, Functions, Value) + "\n";
+    Shown = printValue(Described, Functions, Value);
+    if (Described.TypeName.empty())
+      return;
+    Shown += '\n';
     std::cout.flush();
-    std::fwrite(Line.data(), 1, Line.size(), stdout);
+    std::fwrite(Shown.data(), 1, Shown.size(), stdout);
+  }
+
+  static const char *lastShown(size_t *Size) {
+    *Size = Shown.size();
+    return Shown.data();
   }
 
   void *resolve(StringRef Name) {
     void *Own = StringSwitch<void *>(Name)
                     .Case("__curepl_show", reinterpret_cast<void *>(&show))
+                    .Case("__curepl_shown", reinterpret_cast<void *>(&lastShown))
                     .Case("__cxa_atexit", reinterpret_cast<void *>(&addDestructor))
                     .Case("atexit", reinterpret_cast<void *>(&addExitFunction))
                     .Case("exit", reinterpret_cast<void *>(&exitProcess))
@@ -175,8 +189,9 @@ private:
       const std::string Cause = toString(Linked.takeError());
       const bool NeedsGpu = Cuda && Cuda->Api->isCpu() &&
                             Regex("'cu(da|blas|fft|rand|sparse|solver)?[A-Z]").match(Cause);
-      return failure("link: " + Cause +
-                     (NeedsGpu ? "; the CPU device does not implement that" : ""));
+      return failure("link: " + (NeedsGpu ? StringRef(Cause).split('\n').first.str() +
+                                                "; the CPU device does not implement that"
+                                          : Cause));
     }
     if (Cuda)
       if (Error Failed =
@@ -203,6 +218,11 @@ private:
       addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
 
     const std::optional<Fault> Happened = Guard.run([&] {
+      // A library's objects stay, whatever becomes of the input that first needed them.
+      Running = 0;
+      for (const auto Construct : Memory->takeConstructors())
+        Construct();
+      Running = Input.Number;
       for (const std::string &Name : Input.Host.Entries)
         reinterpret_cast<void (*)()>(Linked->lookup(Name))();
       waitForDevice();
@@ -270,13 +290,19 @@ private:
 
   void handle(const LoadLibrary &Request) {
     RunReport Report;
-    if (Error Failed = Libraries::load(Request.Path))
+    file_magic Kind;
+    std::ignore = identify_magic(Request.Path, Kind);
+    if (Error Failed = Kind == file_magic::archive           ? Linker.addArchive(Request.Path)
+                       : Kind == file_magic::elf_relocatable ? Linker.addObject(Request.Path)
+                                                             : Libraries::load(Request.Path))
       Report = {Outcome::Failed, toString(std::move(Failed))};
     Linker.retryMissingFunctions();
     answer(Report);
   }
 
   void handle(const SetStream &Request) { dup2(Session.takeAttached().get(), Request.Stream); }
+
+  void handle(const ReadEnvironment &) { answer({.Message = encode(wholeEnvironment())}); }
 
   void handle(const StopExecutor &) {
     answer(unload(0));

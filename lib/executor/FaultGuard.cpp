@@ -141,7 +141,10 @@ FaultGuard::FaultGuard(const JitMemory &Memory, std::function<void(const Fault &
 
   // The session forwards Ctrl-C. A handler, as programs that user code starts would inherit
   // SIG_IGN.
-  std::signal(SIGINT, [](int) {});
+  // It blocks the forwarded signal, which could not tell how to leave from inside this handler.
+  Action.sa_handler = [](int) {};
+  Action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &Action, nullptr);
 }
 
 void FaultGuard::onSignal(int Signal, siginfo_t *Info, void *Context) {

@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 
@@ -17,6 +18,34 @@ namespace {
 ExecutorSymbolDef symbolAt(void *Address) {
   return {ExecutorAddr::fromPtr(Address), JITSymbolFlags::Exported};
 }
+
+/// After the first line come Cling's words, which people's tests look for.
+std::string describeMissing(ArrayRef<std::string> Symbols) {
+  std::string Text = "no definition of '" + join(map_range(Symbols, sourceName), "', '") + "'";
+  Text += "\nIncrementalExecutor::executeFunction: symbol '" + Symbols[0] +
+          "' unresolved while linking [cling interface function]!";
+  if (sourceName(Symbols[0]) != Symbols[0])
+    Text += "\nYou are probably missing the definition of " + sourceName(Symbols[0]) +
+            "\nMaybe you need to load the corresponding shared library?";
+  return Text;
+}
+
+/// Nothing refers to the constructors of an archive's member, so the linker would drop them.
+class KeepConstructors final : public LinkGraphLinkingLayer::Plugin {
+  void modifyPassConfig(MaterializationResponsibility &, jitlink::LinkGraph &,
+                        jitlink::PassConfiguration &Passes) override {
+    Passes.PrePrunePasses.emplace_back([](jitlink::LinkGraph &Graph) {
+      for (jitlink::Section &Each : Graph.sections())
+        if (Each.getName().starts_with(ConstructorSection))
+          for (jitlink::Block *List : Each.blocks())
+            Graph.addAnonymousSymbol(*List, 0, 0, false, /*IsLive=*/true);
+      return Error::success();
+    });
+  }
+  Error notifyFailed(MaterializationResponsibility &) override { return Error::success(); }
+  Error notifyRemovingResources(JITDylib &, ResourceKey) override { return Error::success(); }
+  void notifyTransferringResources(JITDylib &, ResourceKey, ResourceKey) override {}
+};
 
 } // namespace
 
@@ -41,9 +70,14 @@ Jit::Jit(JitMemory &Memory, Resolver Resolve)
     : Memory(Memory), Resolve(std::move(Resolve)),
       Session(cantFail(SelfExecutorProcessControl::Create())), Linker(Session, Memory),
       Inputs(Session.createBareJITDylib("inputs")),
+      Archives(Session.createBareJITDylib("archives")),
       Externals(Session.createBareJITDylib("externals")) {
   Externals.addGenerator(std::make_unique<Generator>(*this));
+  Inputs.addToLinkOrder(Archives, JITDylibLookupFlags::MatchAllSymbols);
   Inputs.addToLinkOrder(Externals);
+  Archives.addToLinkOrder(Inputs);
+  Archives.addToLinkOrder(Externals);
+  Linker.addPlugin(std::make_shared<KeepConstructors>());
   Session.setErrorReporter([this](Error Failed) { Problem = toString(std::move(Failed)); });
 }
 
@@ -55,7 +89,7 @@ void *Jit::findExternal(StringRef Name, bool MayBeMissing) {
   if (is_contained(Linking->Deferrable, Name))
     if (const std::optional<char *> Trap = expectedToOptional(Memory.allocateTrap()))
       return Traps[Name] = *Trap;
-  Missing.push_back("'" + sourceName(Name) + "'");
+  Missing.push_back(Name.str());
   return nullptr;
 }
 
@@ -90,7 +124,12 @@ Expected<Addresses> Jit::link(unsigned Input, const HostCode &Code, const Addres
     return Interface.takeError();
   // ORC links an object when one of its symbols is looked up.
   const auto Defined = SymbolLookupSet::fromMapKeys(Interface->SymbolFlags);
-  if (Error Failed = provide(Added, Provided))
+  Addresses Given = Provided;
+  // A library's own copy of a template's or an inline variable is the one.
+  for (const std::string &Name : Code.WeakVariables)
+    if (void *Address = Resolve(Name))
+      Given[Name] = Address;
+  if (Error Failed = provide(Added, Given))
     return Failed;
   if (Error Failed = Linker.add(Added.Symbols, std::move(Object), std::move(*Interface)))
     return Failed;
@@ -100,7 +139,7 @@ Expected<Addresses> Jit::link(unsigned Input, const HostCode &Code, const Addres
     const std::string General = toString(Symbols.takeError());
     sort(Missing);
     if (!Missing.empty())
-      return failure("no definition of " + join(Missing, ", "));
+      return failure(describeMissing(Missing));
     return failure(Problem.empty() ? General : Problem);
   }
 
@@ -111,6 +150,19 @@ Expected<Addresses> Jit::link(unsigned Input, const HostCode &Code, const Addres
     if (Entry)
       Added.Patches.emplace_back(Entry, Memory.writeJump(Entry, Result.lookup(Each.Body)));
   return Result;
+}
+
+Error Jit::addArchive(const std::string &Path) {
+  auto Members = StaticLibraryDefinitionGenerator::Load(Linker, Path.c_str());
+  if (!Members)
+    return Members.takeError();
+  Archives.addGenerator(std::move(*Members));
+  return Error::success();
+}
+
+Error Jit::addObject(const std::string &Path) {
+  auto Object = errorOrToExpected(MemoryBuffer::getFile(Path));
+  return Object ? Linker.add(Archives, std::move(*Object)) : Object.takeError();
 }
 
 void Jit::unload(unsigned First) {

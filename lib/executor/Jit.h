@@ -21,6 +21,10 @@ public:
   /// variables that it leaves to the executor. After a failure, unload the input.
   llvm::Expected<Addresses> link(unsigned Input, const HostCode &Code, const Addresses &Provided);
 
+  /// Their code is linked when an input needs it. Its constructors go to JitMemory.
+  llvm::Error addArchive(const std::string &Path);
+  llvm::Error addObject(const std::string &Path);
+
   /// Forgets the symbols of the inputs from `First` on, and gives functions their earlier bodies.
   void unload(unsigned First);
 
@@ -47,6 +51,7 @@ private:
   llvm::orc::ExecutionSession Session;
   llvm::orc::ObjectLinkingLayer Linker;
   llvm::orc::JITDylib &Inputs;
+  llvm::orc::JITDylib &Archives;
   /// Searched after Inputs, so that an input may define a name that a library has too.
   llvm::orc::JITDylib &Externals;
   std::vector<LinkedInput> Linked;

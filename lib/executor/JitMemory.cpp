@@ -23,7 +23,7 @@ constexpr size_t TrapSize = 16;
 
 class JitMemory::Allocation final : public InFlightAlloc {
 public:
-  explicit Allocation(jitlink::LinkGraph &Graph) : Graph(Graph) {}
+  Allocation(JitMemory &Owner, jitlink::LinkGraph &Graph) : Owner(Owner), Graph(Graph) {}
 
   void abandon(OnAbandonedFunction OnAbandoned) override { OnAbandoned(Error::success()); }
 
@@ -31,10 +31,15 @@ public:
     if (const jitlink::Section *Frames = Graph.findSectionByName(".eh_frame"))
       if (const jitlink::SectionRange Range(*Frames); !Range.empty())
         registerFrames(Range.getStart().toPtr<const void *>());
+    for (const jitlink::Section &Each : Graph.sections())
+      if (const jitlink::SectionRange Range(Each); Each.getName().starts_with(ConstructorSection))
+        Owner.Constructors.insert(Owner.Constructors.end(), Range.getStart().toPtr<void (**)()>(),
+                                  Range.getEnd().toPtr<void (**)()>());
     OnFinalized(FinalizedAlloc(orc::ExecutorAddr()));
   }
 
 private:
+  JitMemory &Owner;
   jitlink::LinkGraph &Graph;
 };
 
@@ -88,7 +93,7 @@ void JitMemory::allocate(const jitlink::JITLinkDylib *, jitlink::LinkGraph &Grap
       CodeSpans.push_back({Range.getStart().getValue(), Range.getEnd().getValue(), CurrentInput,
                            Section.getName().str()});
   Lock.unlock();
-  OnAllocated(std::make_unique<Allocation>(Graph));
+  OnAllocated(std::make_unique<Allocation>(*this, Graph));
 }
 
 void JitMemory::deallocate(std::vector<FinalizedAlloc> Allocations, OnDeallocatedFunction OnDone) {

@@ -12,6 +12,8 @@
 
 namespace curepl {
 
+inline constexpr llvm::StringLiteral ConstructorSection = ".init_array";
+
 class JitMemory : public llvm::jitlink::JITLinkMemoryManager {
 public:
   static llvm::Expected<std::unique_ptr<JitMemory>> create();
@@ -25,6 +27,9 @@ public:
   /// Makes the function at `Entry` jump to `Target`. Returns the bytes that this replaced.
   uint64_t writeJump(char *Entry, const void *Target);
   void restore(char *Entry, uint64_t Bytes);
+
+  /// Those of the libraries' objects that were linked since the last call.
+  std::vector<void (*)()> takeConstructors() { return std::exchange(Constructors, {}); }
 
   /// Safe in a signal handler.
   bool holdsCode(uintptr_t Address) const;
@@ -61,6 +66,7 @@ private:
   Region Data;
   char *CodeAlias = nullptr;
   unsigned CurrentInput = 0;
+  std::vector<void (*)()> Constructors;
   mutable std::mutex SpansLock;
   std::deque<Span> CodeSpans;
   std::deque<Span> DataSpans;

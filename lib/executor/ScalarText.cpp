@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -79,21 +80,40 @@ std::string floatingText(const Shape &Type, const void *Value) {
 }
 
 std::string stringText(const Shape &Character, StringRef Bytes) {
-  std::string Text = Character.Name + '"';
+  struct Piece {
+    UTF32 Code;
+    bool IsPrintable;
+  };
+  std::vector<Piece> Pieces;
+  bool IsBinary = false;
   while (!Bytes.empty()) {
     UTF32 Unit = 0;
     std::memcpy(&Unit, Bytes.data(), Character.Size);
     const std::optional<UTF32> Code = takeCodePoint(Bytes, Character.Size);
     if (!Code)
       Bytes = Bytes.drop_front(Character.Size);
+    Pieces.push_back({Code.value_or(Unit), Code && Unit >= ' ' && Unit != 0x7f});
+    IsBinary |= !Pieces.back().IsPrintable && Unit != 0 && (Unit < '\t' || Unit > '\r');
+  }
 
+  const std::optional<std::string> Locale = sys::Process::GetEnv("LANG");
+  const bool ShowsUnicode =
+      Character.Size == 1 || !Locale || StringRef(*Locale).contains_insensitive("utf");
+  std::string Text = Character.Name + '"';
+  bool AfterHex = false;
+  for (const auto [Code, IsPrintable] : Pieces) {
+    // Line breaks and tabs stay as they are in text, and are escaped among binary data.
+    const bool NeedsHex = !IsPrintable && Code != 0 && IsBinary;
     char Encoded[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
     char *End = Encoded;
-    const bool IsControl = Unit == 0x7f || (Unit < ' ' && !isSpace(static_cast<char>(Unit)));
-    if (Code && !IsControl && ConvertCodePointToUTF8(*Code, End))
+    if (std::exchange(AfterHex, NeedsHex) && Code < 0x80 && isHexDigit(static_cast<char>(Code)))
+      Text += "\" \"";
+    if (NeedsHex || Code == 0)
+      Text += Code == 0 ? "\\0" : formatted("\\x%02x", Code);
+    else if (Code >= 0x80 && !ShowsUnicode)
+      Text += formatted(Code > 0xffff ? "\\U%08x" : "\\u%04x", Code);
+    else if (ConvertCodePointToUTF8(Code, End))
       Text.append(Encoded, End);
-    else
-      Text += Unit == 0 ? "\\0" : formatted("\\x%02x", Unit);
   }
   return Text + '"';
 }

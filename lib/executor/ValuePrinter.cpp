@@ -78,6 +78,8 @@ public:
   /// The shape of a part of the value that is being printed.
   const Shape &part(unsigned Index) const { return Shapes[Open.back().first->Parts[Index].Shape]; }
 
+  bool isNested() const { return Open.size() > 1; }
+
   bool beginItem(size_t Position) {
     Text += Position == 0 ? "{ " : ", ";
     if (Position < MaxItems && Text.size() < MaxTextSize)
@@ -88,8 +90,9 @@ public:
 
   void endList(size_t Count) { Text += Count == 0 && !Text.ends_with("elements>") ? "{}" : " }"; }
 
-  void printString(const Shape &Character, const char *Start, size_t Count) {
-    Text += stringText(Character, {Start, std::min(Count, MaxCharacters) * Character.Size});
+  void printString(const Shape &Character, const char *Start, size_t Count, bool IsRaw = false) {
+    const StringRef Bytes(Start, std::min(Count, MaxCharacters) * Character.Size);
+    Text += IsRaw ? '"' + Bytes.str() + '"' : stringText(Character, Bytes);
     if (Count > MaxCharacters)
       Text += " <cut short after " + std::to_string(MaxCharacters) + " characters>";
   }
@@ -119,7 +122,7 @@ private:
     case Form::String:
       return printTerminated(part(0), loadPointer(Value));
     case Form::FunctionPointer:
-      Text += loadPointer(Value) ? "Function @" + addressText(loadPointer(Value)) : "nullptr";
+      Text += "Function @" + addressText(loadPointer(Value));
       return;
     case Form::Reference:
       Text += "@" + addressText(loadPointer(Value));
@@ -184,7 +187,7 @@ private:
   }
 
   void printRecord(const Shape &Type, const char *Value) {
-    if (Open.size() == 1)
+    if (!isNested())
       Text += "@" + addressText(Value) + " ";
     size_t Index = 0;
     for (; Index < Type.Parts.size() && beginItem(Index); ++Index) {
@@ -213,7 +216,9 @@ template <class Lambda> void *addressOf(Lambda Function) {
 std::string printValue(const ValueShape &Described, ArrayRef<void *> Functions, const void *Value) {
   Printer Out(Described, Functions);
   Out.print(Described.Shapes[0], static_cast<const char *>(Value));
-  return "(" + Described.TypeName + ") " + Out.Text + Described.Epilogue;
+  return Described.TypeName.empty()
+             ? Out.Text
+             : "(" + Described.TypeName + ") " + Out.Text + Described.Epilogue;
 }
 
 void *findPrinterCallback(StringRef Name) {
@@ -225,12 +230,14 @@ void *findPrinterCallback(StringRef Name) {
             }))
       .Case("__curepl_print_string",
             addressOf([](Printer *Out, unsigned Index, const char *Start, size_t Count) {
-              Out->printString(Out->part(Index), Start, Count);
+              // As in Cling, a std::string is shown as it is.
+              Out->printString(Out->part(Index), Start, Count, Out->part(Index).Name.empty());
             }))
       .Case("__curepl_print_item",
             addressOf([](Printer *Out, size_t Position) { return Out->beginItem(Position); }))
       .Case("__curepl_print_end",
             addressOf([](Printer *Out, size_t Count) { Out->endList(Count); }))
+      .Case("__curepl_print_is_nested", addressOf([](Printer *Out) { return Out->isNested(); }))
       .Default(nullptr);
 }
 

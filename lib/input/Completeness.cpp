@@ -138,6 +138,10 @@ bool needsOperand(Tokens All) {
     return isSpecifier(Last) || isTypeKeyword(Last) ||
            Last.isOneOf("using", "operator", "requires") ||
            (isOperatorWord(Last) && !Last.is("delete"));
+  // The end of a comment that was never begun.
+  if (Last.is(tok::slash) && !Last.SpaceBefore && All.size() > 1 &&
+      All[All.size() - 2].is(tok::star))
+    return false;
   if (Last.isOneOf(tok::greater, tok::greatergreater))
     return angleDepth(All) < 0 || isSpecifier(All[0]) || isTypeKeyword(All[0]);
   if (Last.is(tok::l_paren))

@@ -40,12 +40,14 @@ struct HostCode {
   /// Functions with no body yet that running the entries does not call outright.
   std::vector<std::string> Deferrable;
   std::vector<LargeVariable> LargeVariables;
+  /// Those that a loaded library may define too.
+  std::vector<std::string> WeakVariables;
   std::vector<DeviceHandle> Handles;
   /// The __managed__ variables, which the object refers to but does not define.
   std::vector<DeviceHandle> Managed;
   auto fields() {
-    return std::tie(Object, Entries, Finalizers, Redirects, Deferrable, LargeVariables, Handles,
-                    Managed);
+    return std::tie(Object, Entries, Finalizers, Redirects, Deferrable, LargeVariables,
+                    WeakVariables, Handles, Managed);
   }
 };
 

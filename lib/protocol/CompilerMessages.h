@@ -36,7 +36,8 @@ struct SourceComment {
 struct Pragma {
   std::string Name;
   std::string Argument;
-  auto fields() { return std::tie(Name, Argument); }
+  SourcePlace Place;
+  auto fields() { return std::tie(Name, Argument, Place); }
 };
 
 struct FileSnapshot {
@@ -96,6 +97,8 @@ struct CompileInput {
   unsigned OptLevel = 2;
   /// Folders to add to the header search first.
   std::vector<std::string> IncludeFolders;
+  /// The environment, if the text may have a pragma that names a variable of it.
+  std::vector<std::string> Environment;
   /// A header to read again even if it is guarded and unchanged.
   std::string Reload;
   std::vector<Amendment> Amendments;
@@ -104,8 +107,8 @@ struct CompileInput {
   /// A replay only rebuilds the compiler's state, and is not answered.
   bool Replay = false;
   auto fields() {
-    return std::tie(Number, Text, PrintValue, OptLevel, IncludeFolders, Reload, Amendments, Files,
-                    Replay);
+    return std::tie(Number, Text, PrintValue, OptLevel, IncludeFolders, Environment, Reload,
+                    Amendments, Files, Replay);
   }
 };
 

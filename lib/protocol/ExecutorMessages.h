@@ -54,8 +54,13 @@ struct StopExecutor {
   auto fields() { return std::tie(); }
 };
 
-using ExecutorRequest =
-    std::variant<StartExecutor, RunInput, UnloadInputs, LoadLibrary, SetStream, StopExecutor>;
+/// Answered with a RunReport whose message holds the executor's environment, encoded.
+struct ReadEnvironment {
+  auto fields() { return std::tie(); }
+};
+
+using ExecutorRequest = std::variant<StartExecutor, RunInput, UnloadInputs, LoadLibrary, SetStream,
+                                     ReadEnvironment, StopExecutor>;
 
 struct DeviceReport {
   std::string Failure;

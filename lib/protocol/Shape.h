@@ -59,6 +59,7 @@ struct Shape {
 };
 
 struct ValueShape {
+  /// Empty if the text is for cling::printValue, and not to be printed.
   std::string TypeName;
   /// The first describes the value itself.
   std::vector<Shape> Shapes;

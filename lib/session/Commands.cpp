@@ -95,6 +95,8 @@ void Commands::run(StringRef Line) {
   StringRef Argument = Line.drop_front(Prefix.size() + Name.size());
   if (Found->Run != &Commands::shell && Found->Run != &Commands::execute)
     Argument = Argument.split(" //").first;
+  if (Argument.contains('$'))
+    Core.refreshEnvironment();
   if (Error Failed = (this->*Found->Run)(Argument.trim()))
     Core.fail(toString(std::move(Failed)));
 }
@@ -117,8 +119,8 @@ Error Commands::runPragma(const Pragma &Given) {
 }
 
 Error Commands::help(StringRef) {
-  std::string Text =
-      "Enter C++ or CUDA; leave out the last semicolon to print a value. Commands:\n";
+  std::string Text = "Enter C++ or CUDA; leave out the last semicolon to print a value.\n"
+                     "The commands follow the Cling (C/C++ interpreter) meta commands usage:\n";
   for (const Command &Each : all())
     if (!Each.Help.empty())
       Text += formatv("  {0,-18}{1}\n", (Prefix + Each.Names[0] + " " + Each.Arguments).str(),
@@ -137,6 +139,7 @@ Error Commands::load(StringRef Name) {
     return Files.load(Name);
   for (const std::string &Folder : Files.LibraryFolders)
     Out.print(Folder + "\n");
+  Out.print(".\n");
   for (const std::string &Folder : Core.toolchain().systemLibraryFolders())
     Out.print("[system] " + Folder + "\n");
   return Error::success();
@@ -251,9 +254,10 @@ Error Commands::shell(StringRef Line) { return runProgram({"/bin/sh", "-c", Line
 Error Commands::redirect(StringRef Target) {
   const bool Append = Target.consume_front(">");
   Target = Target.ltrim();
-  Console::Streams To = Out.streams();
-  Console::Stream File = Target == "&1" ? To.Out : To.Err;
-  if (!Target.empty() && Target != "&1" && Target != "&2") {
+  Console::Stream File;
+  if (Target == "&1" || Target == "&2") {
+    File = Target == "&1" ? Out.out() : Out.err();
+  } else if (!Target.empty()) {
     const std::string Path =
         Target.starts_with("\"") ? Target.trim('"').str() : expandVariables(Target);
     File = std::make_shared<Descriptor>(
@@ -263,13 +267,9 @@ Error Commands::redirect(StringRef Target) {
   }
 
   if (Running != "2>")
-    To.Out = File;
+    Out.redirectOut(File);
   if (Running == "2>" || Running == "&>")
-    To.Err = File;
-  if (Target.empty())
-    Out.undoRedirection();
-  else
-    Out.redirect(std::move(To));
+    Out.redirectErr(File);
   Core.streamsChanged();
   return Error::success();
 }

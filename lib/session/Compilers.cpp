@@ -69,7 +69,7 @@ CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {
 
   std::vector<CompileReply> Replies;
   std::optional<std::chrono::milliseconds> Patience;
-  if (isatty(Out.streams().Err->get()))
+  if (isatty(Out.err()->get()))
     Patience = 1s;
   for (CompilerClient &Side : Sides) {
     Interrupts::Event Event = Keys.wait(Side.channel(), Patience);

@@ -22,21 +22,23 @@ Console::Stream copyOf(int Standard) {
 } // namespace
 
 Console::Console(bool Colour)
-    : Colour(Colour), Stack{{copyOf(STDOUT_FILENO), copyOf(STDERR_FILENO)}} {}
+    : Colour(Colour), Outs{copyOf(STDOUT_FILENO)}, Errs{copyOf(STDERR_FILENO)} {}
 
-void Console::print(const Twine &Text) const { write(*streams().Out, Text); }
+void Console::print(const Twine &Text) const { write(*out(), Text); }
 
-void Console::printDiagnostic(const Twine &Text) const { write(*streams().Err, Text); }
+void Console::printDiagnostic(const Twine &Text) const { write(*err(), Text); }
 
 void Console::labelled(StringRef Label, StringRef Style, const Twine &Message) const {
-  if (Colour)
+  if (Colour && Errs.size() == 1)
     printDiagnostic("\033[" + Style + "m" + Label + ":\033[0m " + Message + "\n");
   else
     printDiagnostic(Label + ": " + Message + "\n");
 }
 
-void Console::undoRedirection() {
-  if (Stack.size() > 1)
+void Console::redirect(std::vector<Stream> &Stack, Stream To) {
+  if (To)
+    Stack.push_back(std::move(To));
+  else if (Stack.size() > 1)
     Stack.pop_back();
 }
 

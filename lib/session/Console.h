@@ -3,7 +3,6 @@
 
 #include "support/Descriptor.h"
 #include "llvm/ADT/Twine.h"
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -12,10 +11,6 @@ namespace curepl {
 class Console {
 public:
   using Stream = std::shared_ptr<const Descriptor>;
-  struct Streams {
-    Stream Out;
-    Stream Err;
-  };
 
   explicit Console(bool Colour);
 
@@ -25,15 +20,20 @@ public:
   void warning(const llvm::Twine &Message) const { labelled("warning", "1;35", Message); }
   void note(const llvm::Twine &Message) const { labelled("note", "1;36", Message); }
 
-  const Streams &streams() const { return Stack.back(); }
-  void redirect(Streams To) { Stack.push_back(std::move(To)); }
-  void undoRedirection();
+  const Stream &out() const { return Outs.back(); }
+  const Stream &err() const { return Errs.back(); }
+  /// With no stream, undoes the latest redirection.
+  void redirectOut(Stream To) { redirect(Outs, std::move(To)); }
+  void redirectErr(Stream To) { redirect(Errs, std::move(To)); }
 
 private:
   void labelled(llvm::StringRef Label, llvm::StringRef Style, const llvm::Twine &Message) const;
 
+  static void redirect(std::vector<Stream> &Stack, Stream To);
+
   bool Colour;
-  std::vector<Streams> Stack;
+  std::vector<Stream> Outs;
+  std::vector<Stream> Errs;
 };
 
 } // namespace curepl

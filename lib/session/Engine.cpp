@@ -1,6 +1,7 @@
 #include "session/Engine.h"
 
 #include "session/Backtrace.h"
+#include "support/Environment.h"
 #include "support/Error.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -64,10 +65,10 @@ void Engine::fail(const Twine &Message) {
   AnyFailed = true;
 }
 
-void Engine::report(const CompileReply &Reply, unsigned Number) {
+void Engine::report(const CompileReply &Reply, const CompileInput &Input) {
   std::string Text;
   if (Chosen.Verify)
-    Text = Expectations.check(Reply, inputName(Number));
+    Expectations.add(Reply, Input);
   else
     for (const CompilerDiagnostic &Each : Reply.Diagnostics)
       Text += Each.Rendered;
@@ -103,6 +104,18 @@ bool Engine::run(const JournalEntry &Entry, bool Muted, bool IsProgram) {
   return (Muted && Report.Result == Outcome::LaunchFailed) || settle(Report, &Entry);
 }
 
+void Engine::runPragmas(CompileReply &Reply) {
+  for (const Pragma &Each : Reply.Pragmas) {
+    const std::string Cause = Reply.Succeeded ? toString(OnPragma(Each)) : "";
+    if (Cause.empty())
+      continue;
+    Reply.Succeeded = false;
+    Reply.Diagnostics.push_back(
+        {Severity::Error, Each.Place, Cause,
+         (Each.Place.File + ":" + Twine(Each.Place.Line) + ": error: " + Cause + "\n").str()});
+  }
+}
+
 void Engine::rollBack() {
   if (Error Failed = Compiling.rollBack(Accepted))
     fail(toString(std::move(Failed)));
@@ -119,15 +132,14 @@ std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) 
                 .Reload = Input.Reload},
       .IncludeFolderCount = IncludeFolders.size(),
       .WaitForDevice = WaitForDevice};
+  if (StringRef(Input.Text).contains("pragma") && StringRef(Input.Text).contains('$'))
+    Entry.Input.Environment = refreshEnvironment();
   CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
-  report(Reply, Entry.Input.Number);
+  runPragmas(Reply);
+  report(Reply, Entry.Input);
   Entry.Host = std::move(Reply.Host);
   Entry.Device = std::move(Reply.Device);
 
-  if (Reply.Succeeded)
-    for (const Pragma &Each : Reply.Pragmas)
-      if (Error Failed = OnPragma(Each))
-        fail(toString(std::move(Failed)));
   if (!Reply.Succeeded || !run(Entry, false, Input.IsProgram)) {
     AnyFailed = true;
     rollBack();
@@ -141,13 +153,17 @@ std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) 
 }
 
 void Engine::recordComment(const std::string &Text) {
-  if (Chosen.Verify && StringRef(Text).contains("expected-")) {
+  const size_t Length = Accepted.size();
+  // It may hold a directive, or earn a warning.
+  if (Chosen.Verify && StringRef(Text).contains("expected-"))
     submit({.Text = Text});
-    return;
-  }
-  Accepted.push_back({.Input = {.Number = LastNumber + 1},
-                      .Comment = Text,
-                      .IncludeFolderCount = knownFolders(Accepted)});
+  // As in Cling, a comment counts for `.undo` only while redefinition is on.
+  if (!Chosen.Redefine)
+    truncate(Length);
+  else if (Accepted.size() == Length)
+    Accepted.push_back({.Input = {.Number = LastNumber + 1},
+                        .Comment = Text,
+                        .IncludeFolderCount = knownFolders(Accepted)});
 }
 
 void Engine::truncate(size_t Length) {
@@ -215,6 +231,13 @@ std::string Engine::script(StringRef CommandPrefix) const {
   return Text;
 }
 
+std::vector<std::string> Engine::refreshEnvironment() {
+  if (const auto Settings =
+          decode<std::vector<std::string>>(Executor.call(ReadEnvironment()).Message))
+    adoptEnvironment(*Settings);
+  return wholeEnvironment();
+}
+
 Error Engine::loadLibrary(const std::string &Path) {
   const RunReport Report = Executor.call(LoadLibrary{Path});
   if (Report.Result != Outcome::Done)
@@ -232,8 +255,9 @@ int Engine::finish(bool CountFailures) {
     return *Status;
   if (!Chosen.Verify)
     return AnyFailed && CountFailures ? 1 : 0;
-  Out.printDiagnostic(Expectations.finish());
-  return Expectations.hasFailed() ? 1 : 0;
+  const std::string Mismatches = Expectations.finish();
+  Out.printDiagnostic(Mismatches);
+  return Mismatches.empty() ? 0 : 1;
 }
 
 } // namespace curepl

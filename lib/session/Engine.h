@@ -42,6 +42,8 @@ public:
   std::string script(llvm::StringRef CommandPrefix) const;
 
   llvm::Error loadLibrary(const std::string &Path);
+  /// Takes over the variables that user code has set, and returns them all.
+  std::vector<std::string> refreshEnvironment();
   void streamsChanged() { Executor.shareStreams(); }
 
   /// Reports an error, which makes the exit status 1.
@@ -61,10 +63,11 @@ public:
 
 private:
   llvm::Error launchExecutor();
-  void report(const CompileReply &Reply, unsigned Number);
+  void report(const CompileReply &Reply, const CompileInput &Input);
   /// Says what went wrong, and returns whether the input stays.
   bool settle(const RunReport &Report, const JournalEntry *Running);
   bool run(const JournalEntry &Entry, bool Muted, bool IsProgram);
+  void runPragmas(CompileReply &Reply);
   void rollBack();
 
   Options Chosen;

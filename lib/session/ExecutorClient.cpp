@@ -31,8 +31,8 @@ Expected<DeviceReport> ExecutorClient::awaitDevice() {
 }
 
 void ExecutorClient::shareStreams() {
-  Connection.send(ExecutorRequest(SetStream{STDOUT_FILENO}), Out.streams().Out->get());
-  Connection.send(ExecutorRequest(SetStream{STDERR_FILENO}), Out.streams().Err->get());
+  Connection.send(ExecutorRequest(SetStream{STDOUT_FILENO}), Out.out()->get());
+  Connection.send(ExecutorRequest(SetStream{STDERR_FILENO}), Out.err()->get());
 }
 
 RunReport ExecutorClient::noteEnd() {

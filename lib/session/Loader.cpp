@@ -156,8 +156,12 @@ Error Loader::loadLibrary(StringRef Name) {
   if (is_contained({"c", "m", "dl", "rt", "pthread", "stdc++", "cudart", "cudadevrt"}, Name))
     return Error::success();
   const std::optional<std::string> Path = findLibrary(Name);
+  if (!Path && findSource(Name))
+    return failure("expected " + Name +
+                   " to be a library, but it is not. If this is a source file, use `#include \"" +
+                   Name + "\"`");
   if (!Path)
-    return failure("cannot find library '" + Name + "'");
+    return failure("library '" + Name + "' file not found");
   return Core.loadLibrary(*Path);
 }
 

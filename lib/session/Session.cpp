@@ -4,6 +4,7 @@
 #include "session/Commands.h"
 #include "session/Completion.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -60,6 +61,9 @@ std::unique_ptr<Session> Session::start(const Options &Chosen) {
     Console(Chosen.Colour).error(toString(std::move(Failed)));
     return nullptr;
   }
+  SmallString<128> Folder;
+  if (const std::error_code Gone = sys::fs::current_path(Folder))
+    Self->Out.warning("Could not get current working directory: " + Gone.message());
   for (const std::string &Name : Chosen.Libraries)
     Self->report(Self->Files.loadLibrary(Name));
   return std::unique_ptr<Session>(new Session(std::move(Self)));
@@ -127,7 +131,7 @@ std::string Session::describeDevice() const {
   const DeviceReport &Device = Self->Core.device();
   if (Device.Name.empty())
     return {};
-  return Device.Name + " (" + Device.Architecture + ")" +
+  return Device.Name + ", " + Device.Architecture +
          (Device.FallbackReason.empty() ? "" : ", as " + Device.FallbackReason);
 }
 

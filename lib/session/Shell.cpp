@@ -35,12 +35,12 @@ Expected<int> spawnAndWait(ArrayRef<StringRef> Arguments, int Output, int Errors
 } // namespace
 
 Error runProgram(ArrayRef<StringRef> Arguments, const Console &Out) {
-  return spawnAndWait(Arguments, Out.streams().Out->get(), Out.streams().Err->get()).takeError();
+  return spawnAndWait(Arguments, Out.out()->get(), Out.err()->get()).takeError();
 }
 
 Expected<std::string> outputOf(ArrayRef<StringRef> Arguments, const Console &Out) {
   const Descriptor Captured(memfd_create("output", MFD_CLOEXEC));
-  Expected<int> Status = spawnAndWait(Arguments, Captured.get(), Out.streams().Err->get());
+  Expected<int> Status = spawnAndWait(Arguments, Captured.get(), Out.err()->get());
   if (!Status)
     return Status.takeError();
   const auto Text = MemoryBuffer::getOpenFile(Captured.get(), "output", -1);

@@ -1,6 +1,7 @@
 #include "session/Verifier.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -10,19 +11,7 @@ namespace {
 
 constexpr std::array<StringLiteral, 4> SeverityNames{"note", "remark", "warning", "error"};
 
-struct Directive {
-  Severity Level = Severity::Error;
-  /// Empty for any file.
-  std::string File;
-  /// Zero for any line.
-  unsigned Line = 0;
-  /// The line is as Cling numbers it.
-  bool IsAbsolute = false;
-  unsigned Least = 1;
-  unsigned Most = 1;
-  std::string Text;
-  bool IsPattern = false;
-};
+using Directive = Verifier::Directive;
 
 /// Reads what follows the `@`.
 void parsePlace(StringRef Place, Directive &Parsed) {
@@ -35,6 +24,7 @@ void parsePlace(StringRef Place, Directive &Parsed) {
   if (Place.contains(':') || Place == "*") {
     const StringRef File = Place.rsplit(':').first;
     Parsed.File = File == "*" ? "" : File.str();
+    Parsed.NamesClingInput = File.starts_with("input_line_") || File.starts_with("<<<");
     Place = Place.rsplit(':').second;
   }
   Parsed.IsAbsolute = true;
@@ -67,8 +57,8 @@ StringRef takeText(StringRef &Rest) {
 }
 
 void parseDirectives(const SourceComment &Comment, std::vector<Directive> &Found) {
-  const Regex Head(
-      "expected-(note|remark|warning|error)(-re)?(@[^ {]+)? *([0-9]+-[0-9]+|[0-9]*\\+?) *\\{\\{");
+  const Regex Head("expected-(note|remark|warning|error)(-re)?(@<<<[^{]*>>>[^ {]*|@[^ {]+)? "
+                   "*([0-9]+-[0-9]+|[0-9]*\\+?) *\\{\\{");
   StringRef Rest = Comment.Text;
   for (SmallVector<StringRef> Match; Head.match(Rest, &Match);) {
     const StringRef Before(Comment.Text.data(), Match[0].data() - Comment.Text.data());
@@ -99,16 +89,11 @@ bool textMatches(const Directive &Wanted, StringRef Message) {
   return Regex(Pattern).match(Message);
 }
 
-/// `Shift` is how many lines Cling would have put in front of the input.
-bool placeMatches(const Directive &Wanted, const SourcePlace &Place, StringRef Input,
-                  unsigned Shift) {
-  const StringRef File = Place.File;
-  // Cling's own inputs take up numbers, so a directive's number for an earlier input is not ours.
-  if (Wanted.IsAbsolute && Wanted.File != Input &&
-      StringRef(Wanted.File).starts_with("input_line_"))
-    return File.starts_with("input_line_");
-  const unsigned Line = Place.Line + (Wanted.IsAbsolute && File == Input ? Shift : 0);
-  return File.ends_with(Wanted.File) && (Wanted.Line == 0 || Wanted.Line == Line);
+bool placeMatches(const Directive &Wanted, const SourcePlace &Place) {
+  if (Wanted.NamesClingInput)
+    return StringRef(Place.File).starts_with("input_line_");
+  return StringRef(Place.File).ends_with(Wanted.File) &&
+         (Wanted.Line == 0 || Wanted.Line == Place.Line);
 }
 
 std::string complaint(Severity Level, StringRef Problem, StringRef File, unsigned Line,
@@ -120,41 +105,55 @@ std::string complaint(Severity Level, StringRef Problem, StringRef File, unsigne
 
 } // namespace
 
-std::string Verifier::check(const CompileReply &Reply, const std::string &InputName) {
-  std::vector<Directive> Directives;
+void Verifier::add(const CompileReply &Reply, const CompileInput &Input) {
+  const size_t Known = Directives.size();
   for (const SourceComment &Comment : Reply.Comments) {
     parseDirectives(Comment, Directives);
-    SawDirective |=
-        !Directives.empty() || StringRef(Comment.Text).contains("expected-no-diagnostics");
+    ExpectsNothing |= StringRef(Comment.Text).contains("expected-no-diagnostics");
   }
+  for (Directive &Each : drop_begin(Directives, Known)) {
+    if (!Each.IsAbsolute || Each.File != inputName(Input.Number) || Each.Line == 0)
+      continue;
+    // Cling puts a line of its own before a statement, and one after it.
+    Each.Line -= Reply.StartsAsStatement && Each.Line > 1;
+    if (Reply.StartsAsStatement && Each.Line == StringRef(Input.Text).count('\n') + 2)
+      Each.Least = Each.Line = 0;
+  }
+  append_range(Unmatched, Reply.Diagnostics);
+}
 
-  std::string Report;
-  std::vector<CompilerDiagnostic> Unmatched = Reply.Diagnostics;
+std::string Verifier::finish() {
+  if (Directives.empty() && !ExpectsNothing)
+    return "error: no expected directives found: consider use of 'expected-no-diagnostics'\n";
+
+  // Those that name a place in our own terms choose first.
+  std::ranges::stable_partition(Directives,
+                                [](const Directive &Each) { return !Each.NamesClingInput; });
+  std::vector<const Directive *> Unseen;
+  StringSet<> ClingInputsSeen;
   for (const Directive &Wanted : Directives) {
     unsigned Count = 0;
     erase_if(Unmatched, [&](const CompilerDiagnostic &Seen) {
       const bool Matches = Count < Wanted.Most && Seen.Level == Wanted.Level &&
-                           placeMatches(Wanted, Seen.Place, InputName, Reply.StartsAsStatement) &&
-                           textMatches(Wanted, Seen.Message);
+                           placeMatches(Wanted, Seen.Place) && textMatches(Wanted, Seen.Message);
       Count += Matches;
       return Matches;
     });
     if (Count < Wanted.Least)
-      Report +=
-          complaint(Wanted.Level, "expected but not seen", Wanted.File, Wanted.Line, Wanted.Text);
+      Unseen.push_back(&Wanted);
+    else if (Wanted.NamesClingInput)
+      ClingInputsSeen.insert(Wanted.File);
   }
+
+  std::string Report;
+  // Cling's wrapper adds errors of its own to an input's, so one match for such an input will do.
+  for (const Directive *Each : Unseen)
+    if (!Each->NamesClingInput || !ClingInputsSeen.contains(Each->File))
+      Report += complaint(Each->Level, "expected but not seen", Each->File, Each->Line, Each->Text);
   for (const CompilerDiagnostic &Seen : Unmatched)
     Report += complaint(Seen.Level, "seen but not expected", Seen.Place.File, Seen.Place.Line,
                         Seen.Message);
-  Failed |= !Report.empty();
   return Report;
-}
-
-std::string Verifier::finish() {
-  Failed |= !SawDirective;
-  return SawDirective ? ""
-                      : "error: no expected directives found: consider use of "
-                        "'expected-no-diagnostics'\n";
 }
 
 } // namespace curepl

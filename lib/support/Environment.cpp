@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -11,6 +12,18 @@ namespace curepl {
 
 std::string environmentVariable(const char *Name) {
   return sys::Process::GetEnv(Name).value_or("");
+}
+
+std::vector<std::string> wholeEnvironment() {
+  std::vector<std::string> Settings;
+  for (char **Each = environ; Each && *Each; ++Each)
+    Settings.emplace_back(*Each);
+  return Settings;
+}
+
+void adoptEnvironment(const std::vector<std::string> &Settings) {
+  for (const StringRef Each : Settings)
+    setenv(Each.split('=').first.str().c_str(), Each.split('=').second.str().c_str(), 1);
 }
 
 std::string expandVariables(StringRef Text) {

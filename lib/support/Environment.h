@@ -2,11 +2,16 @@
 #pragma once
 
 #include "llvm/ADT/StringRef.h"
+#include <vector>
 
 namespace curepl {
 
 /// Empty if it is not set.
 std::string environmentVariable(const char *Name);
+
+/// As `NAME=value`.
+std::vector<std::string> wholeEnvironment();
+void adoptEnvironment(const std::vector<std::string> &Settings);
 
 /// Replaces each `$NAME` by its value.
 std::string expandVariables(llvm::StringRef Text);

@@ -46,6 +46,7 @@ def machine : Joined<["-"], "m">;
 def pedantic : Flag<["-"], "pedantic">;
 def isystem : JoinedOrSeparate<["-"], "isystem">;
 def iquote : JoinedOrSeparate<["-"], "iquote">;
+def include_pch : Separate<["-"], "include-pch">;
 def include_file : Separate<["-"], "include">;
 }
 

@@ -59,7 +59,7 @@ int runSession(CommandLine Command) {
   forwardInterrupts(*Interpreter);
   if (ShowBanner) {
     const std::string Device = Interpreter->describeDevice();
-    std::cout << "curepl " CUREPL_VERSION << (Device.empty() ? "" : " on ") << Device
+    std::cout << "curepl " CUREPL_VERSION << (Device.empty() ? "" : ", device: ") << Device
               << "\nType C++, .help for the commands, or .q to quit.\n"
               << std::flush;
   }

@@ -3,6 +3,7 @@
 
 #define __CUREPL__ 1
 #define __CLING__ 1
+#define CLING_EXPORT
 
 #ifdef __CUDA__
 #include "Cuda.h"

@@ -1,8 +1,10 @@
 // Walks library types for the value printer. For a class of the standard library the compiler calls
 // the function here that has the class's name; for any other class it tries `map` and `range`.
 // The return type lists the types of the parts, which the executor prints by their index in it.
-// This header includes nothing, as it is part of every session's start.
+// It includes next to nothing, as it is part of every session's start.
 #pragma once
+
+#include <bits/stringfwd.h>
 
 namespace __curepl {
 
@@ -12,11 +14,14 @@ using Size = decltype(sizeof 0);
 
 extern "C" {
 void __curepl_show(const char *shape, Size shapeSize, const volatile void *value, ...);
+/// What the last __curepl_show for cling::printValue made.
+const char *__curepl_shown(Size *size);
 void __curepl_print_text(Printer *, const char *text);
 void __curepl_print_part(Printer *, unsigned index, const volatile void *value);
 void __curepl_print_string(Printer *, unsigned index, const void *characters, Size count);
 /// Starts a list's next item, or returns false if the list is being cut short.
 bool __curepl_print_item(Printer *, Size position);
+bool __curepl_print_is_nested(Printer *);
 void __curepl_print_end(Printer *, Size count);
 }
 
@@ -39,6 +44,15 @@ template <class T> auto basic_string_view(Printer *out, const T *text) {
 }
 template <class T> Parts<> path(Printer *out, const T *where) {
   __curepl_print_text(out, where->c_str());
+  return {};
+}
+
+template <class T> Parts<unsigned> source_location(Printer *out, const T *place) {
+  __curepl_print_text(out, place->file_name());
+  __curepl_print_text(out, ":");
+  part(out, 0, place->line());
+  __curepl_print_text(out, ":");
+  __curepl_print_text(out, place->function_name());
   return {};
 }
 
@@ -95,7 +109,17 @@ Parts<__remove_reference_t(Ts)...> tuple(Printer *out, const Tuple<Ts...> *all) 
   elements(out, *all, IndicesBelow<sizeof...(Ts)>());
   return {};
 }
-template <class T> auto pair(Printer *out, const T *both) { return tuple(out, both); }
+template <class T> auto pair(Printer *out, const T *both) {
+  if (!__curepl_print_is_nested(out))
+    return tuple(out, both);
+  // Cling's form for a pair inside something else.
+  __curepl_print_text(out, "{");
+  part(out, 0, both->first);
+  __curepl_print_text(out, " , ");
+  part(out, 1, both->second);
+  __curepl_print_text(out, "}");
+  return decltype(tuple(out, both))();
+}
 
 template <class T, class Show> void list(Printer *out, const T &items, Show show) {
   Size count = 0;
@@ -134,4 +158,19 @@ auto range(Printer *out, const T *items) -> decltype(element(items, 0)) {
   return listAs(decltype(element(items, 0))(), out, *items);
 }
 
+/// The compiler gives each instance a body that calls __curepl_show.
+template <class T> void describe(const T &value);
+
 } // namespace __curepl
+
+namespace cling {
+
+/// The text that the prompt would print after the type. Overload it for a class of your own.
+template <class T, class String = std::string> String printValue(const T *value) {
+  __curepl::describe(*value);
+  __curepl::Size size = 0;
+  const char *text = __curepl::__curepl_shown(&size);
+  return String(text, size);
+}
+
+} // namespace cling

@@ -1,5 +1,6 @@
 #include "compiler/frontend/DiagnosticCollector.h"
 
+#include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnostic.h"
@@ -37,13 +38,6 @@ Severity severityOf(DiagnosticsEngine::Level Level) {
   }
 }
 
-SourcePlace placeOf(const SourceManager &Sources, SourceLocation Location) {
-  const PresumedLoc Presumed = Sources.getPresumedLoc(Location);
-  if (Presumed.isInvalid())
-    return {};
-  return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
-}
-
 bool isAboutUnusedResult(unsigned ID) {
   return llvm::is_contained<unsigned>({diag::warn_unused_comparison, diag::warn_unused_expr,
                                        diag::warn_unused_call, diag::warn_unused_result,
@@ -53,6 +47,13 @@ bool isAboutUnusedResult(unsigned ID) {
 }
 
 } // namespace
+
+SourcePlace placeOf(const SourceManager &Sources, SourceLocation Location) {
+  const PresumedLoc Presumed = Sources.getPresumedLoc(Location);
+  if (Presumed.isInvalid())
+    return {};
+  return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
+}
 
 std::vector<CompilerDiagnostic> DiagnosticCollector::takeDiagnostics() {
   Errors = 0;
@@ -102,7 +103,12 @@ void DiagnosticCollector::HandleDiagnostic(DiagnosticsEngine::Level Level, const
     return;
 
   SmallString<128> Formatted;
-  Info.FormatDiagnostic(Formatted);
+  // At a prompt a variable reads as a local, and Cling, which makes it one, words this error so.
+  if (Info.getID() == diag::err_invalid_token_after_toplevel_declarator)
+    Formatted =
+        Info.getDiags()->getDiagnosticIDs()->getDescription(diag::err_expected_semi_declaration);
+  else
+    Info.FormatDiagnostic(Formatted);
   CompilerDiagnostic &Result = Diagnostics.emplace_back();
   Result.Level = severityOf(Level);
   Result.Message = Formatted.str();

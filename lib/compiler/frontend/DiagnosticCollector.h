@@ -8,6 +8,8 @@
 
 namespace curepl {
 
+SourcePlace placeOf(const clang::SourceManager &Sources, clang::SourceLocation Location);
+
 class DiagnosticCollector : public clang::DiagnosticConsumer, public clang::CommentHandler {
 public:
   DiagnosticCollector(clang::DiagnosticOptions &Options, bool Verify)

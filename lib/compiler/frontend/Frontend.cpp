@@ -10,6 +10,8 @@
 #include "compiler/frontend/Redefinitions.h"
 #include "compiler/frontend/StableNames.h"
 #include "compiler/frontend/UserFiles.h"
+#include "compiler/frontend/ValueCapture.h"
+#include "support/Environment.h"
 #include "support/Error.h"
 #include "support/Temps.h"
 #include "clang/Basic/DiagnosticSema.h"
@@ -53,7 +55,7 @@ public:
         Diagnostics(Compiler.getDiagnosticOpts(), Config.Verify), Action(Context) {}
 
   /// With an empty path, reads the prelude as text.
-  bool start(const std::string &Pch, const std::string &Macros);
+  bool start(const std::string &Pch, const std::string &Directives);
   std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply);
   std::vector<std::string> answer(const Query &Question);
 
@@ -76,7 +78,7 @@ private:
   std::vector<Pragma> Pragmas;
 };
 
-bool Frontend::Implementation::start(const std::string &Pch, const std::string &Macros) {
+bool Frontend::Implementation::start(const std::string &Pch, const std::string &Directives) {
   PreprocessorOptions &Preprocessing = Compiler.getPreprocessorOpts();
   Preprocessing.ImplicitPCHInclude = Pch;
   FrontendInputFile &Main = Compiler.getFrontendOpts().Inputs[0];
@@ -105,8 +107,8 @@ bool Frontend::Implementation::start(const std::string &Pch, const std::string &
   Compiler.createSema(TU_Incremental, nullptr);
   Parser = std::make_unique<InputParser>(Compiler.getSema(), Diagnostics);
 
-  if (!Macros.empty())
-    Parser->parse({.Text = Macros});
+  if (!Directives.empty())
+    Parser->parse({.Text = Directives});
 
   ASTContext &AST = Compiler.getASTContext();
   Redefined = std::make_unique<Redefinitions>(AST, *Action.Code);
@@ -129,7 +131,9 @@ void Frontend::Implementation::findAmendment(const Diagnostic &Info, unsigned Pr
 void Frontend::Implementation::finishAnalysis() {
   Sema &Analysis = Compiler.getSema();
   Action.Code->instantiateAwaited(Analysis);
-  Analysis.ActOnEndOfTranslationUnitFragment(TUFragmentKind::Normal);
+  do
+    Analysis.ActOnEndOfTranslationUnitFragment(TUFragmentKind::Normal);
+  while (defineDescribers(Analysis));
   Analysis.DeclsToCheckForDeferredDiags.clear();
 }
 
@@ -162,6 +166,7 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
   };
   for (const std::string &Folder : Input.IncludeFolders)
     addIncludeFolder(Compiler.getPreprocessor(), Folder);
+  adoptEnvironment(Input.Environment);
   Files->beginInput(Compiler.getPreprocessor(), Input);
   Redefined->displace(Input.Amendments);
 
@@ -214,10 +219,10 @@ Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, Compil
   if (!Invocation)
     return inStage("compiler flags", Invocation.takeError());
 
-  const std::string Macros = takeOrdinaryMacros(**Invocation);
+  const std::string Directives = takeUserDirectives(**Invocation);
   const auto Start = [&](const std::string &Pch) -> std::unique_ptr<Frontend> {
     auto Self = std::make_unique<Implementation>(Config, **Invocation, Context);
-    const bool Started = Self->start(Pch, Macros);
+    const bool Started = Self->start(Pch, Directives);
     Reply.Diagnostics = Self->Diagnostics.takeDiagnostics();
     if (Started)
       return std::unique_ptr<Frontend>(new Frontend(std::move(Self)));

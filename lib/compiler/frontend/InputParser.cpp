@@ -1,9 +1,11 @@
 #include "compiler/frontend/InputParser.h"
 
 #include "compiler/frontend/LambdaCaptures.h"
+#include "compiler/frontend/UserDeclarations.h"
 #include "compiler/frontend/ValueCapture.h"
 #include "support/SymbolNames.h"
 #include "clang/AST/ASTConsumer.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "clang/Parse/RAIIObjectsForParser.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -81,6 +83,8 @@ void InputParser::enter(const CompileInput &Input) {
       inputName(Input.Number), static_cast<off_t>(Input.Text.size() + 1), 0);
   Sources.overrideFileContents(
       File, llvm::MemoryBuffer::getMemBufferCopy(Input.Text + "\n", File.getName()));
+  // Header search takes for granted that it has a record of every includer.
+  Source.getHeaderSearchInfo().getFileInfo(File);
   Result.File = Sources.createFileID(File, Includer, SrcMgr::C_User);
 
   const SourceLocation End = Sources.getComposedLoc(Result.File, Input.Text.size());
@@ -161,6 +165,17 @@ void InputParser::parseDeclaration() {
     return;
   Analysis.getASTConsumer().HandleTopLevelDecl(Group.get());
   llvm::append_range(Result.Declarations, Group.get());
+
+  // Only the module that defines a thread_local can make the accessor that initialises it, and
+  // Clang makes it only if it is used there.
+  for (NamedDecl *Each : userDeclarationsIn(llvm::to_vector(Group.get())))
+    if (auto *PerThread = dyn_cast<VarDecl>(Each);
+        PerThread && PerThread->getTLSKind() == VarDecl::TLS_Dynamic && Current &&
+        !PerThread->isTemplated() && PerThread->isThisDeclarationADefinition())
+      addStatement(PerThread->getLocation(), [&] {
+        return Analysis.BuildDeclRefExpr(PerThread, PerThread->getType().getNonReferenceType(),
+                                         VK_LValue, PerThread->getLocation());
+      });
 
   auto *Variable = dyn_cast<VarDecl>(Result.Declarations.back());
   if (Variable && !Variable->isTemplated() && Variable->isThisDeclarationADefinition() &&

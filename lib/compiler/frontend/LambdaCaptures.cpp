@@ -29,6 +29,17 @@ bool standsForLocal(const VarDecl *Variable) {
          !Variable->hasAttr<CUDAConstantAttr>() && !Variable->hasAttr<CUDASharedAttr>();
 }
 
+/// What is between the brackets, without spaces.
+std::string introducerOf(const LambdaExpr *Lambda) {
+  const ASTContext &AST = Lambda->getLambdaClass()->getASTContext();
+  std::string Text =
+      Lexer::getSourceText(CharSourceRange::getCharRange(Lambda->getIntroducerRange()),
+                           AST.getSourceManager(), AST.getLangOpts())
+          .str();
+  llvm::erase_if(Text, llvm::isSpace);
+  return Text;
+}
+
 class CopyFinder : public DynamicRecursiveASTVisitor {
 public:
   CopyFinder(Decl *Root, FileID Input, std::vector<Amendment> &Found)
@@ -39,7 +50,7 @@ public:
         Root->getASTContext().getSourceManager().getDecomposedLoc(Lambda->getCaptureDefaultLoc());
     if (Lambda->getCaptureDefault() != LCD_ByCopy || File != Input)
       return DynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
-    OpenDefaults.push_back(Offset);
+    OpenDefaults.emplace_back(Lambda, Offset);
     TraverseStmt(Lambda->getBody());
     OpenDefaults.pop_back();
     return true;
@@ -55,7 +66,11 @@ public:
     const std::string Name = Use->getDecl()->getNameAsString();
     const std::string Copy =
         Use->getType()->isArrayType() ? "__curepl_copy ( " + Name + " )" : Name;
-    for (const unsigned Offset : OpenDefaults) {
+    for (const auto &[Lambda, Offset] : OpenDefaults) {
+      // `[=, &n]` is mended by its own error.
+      if (const std::string List = introducerOf(Lambda);
+          llvm::is_contained(llvm::split(List, ','), "&" + Name))
+        continue;
       const Amendment Capture{Amendment::Action::Capture, (", " + Twine(Name) + " = " + Copy).str(),
                               Offset};
       if (!llvm::is_contained(Found, Capture))
@@ -68,8 +83,8 @@ private:
   Decl *Root;
   FileID Input;
   std::vector<Amendment> &Found;
-  /// Where the `=` of each lambda being visited is.
-  std::vector<unsigned> OpenDefaults;
+  /// The lambdas being visited, and where the `=` of each is.
+  std::vector<std::pair<const LambdaExpr *, unsigned>> OpenDefaults;
 };
 
 Token makeToken(Preprocessor &Source, StringRef Word, SourceLocation Location) {

@@ -1,5 +1,6 @@
 #include "compiler/frontend/Pragmas.h"
 
+#include "compiler/frontend/DiagnosticCollector.h"
 #include "support/Environment.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/LiteralSupport.h"
@@ -25,7 +26,8 @@ public:
       if (getName() == "add_include_path")
         addIncludeFolder(Source, Argument);
       else
-        Found.push_back({getName().str(), Argument});
+        Found.push_back(
+            {getName().str(), Argument, placeOf(Source.getSourceManager(), Next.getLocation())});
     }
   }
 

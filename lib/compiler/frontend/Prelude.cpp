@@ -7,6 +7,7 @@
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTReader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
@@ -20,6 +21,22 @@ namespace curepl {
 namespace {
 
 constexpr uint64_t MaxCacheSize = uint64_t{2} << 30;
+
+/// The PCH's own path if it cannot be read, for the error to name.
+std::string headerOf(const std::string &Pch, CompilerInvocation &Invocation) {
+  FileManager Files({});
+  DiagnosticsEngine Quiet(DiagnosticIDs::create(), Invocation.getDiagnosticOpts(),
+                          new IgnoringDiagConsumer);
+  std::vector<std::string> Paths{Pch};
+  for (const HeaderSearchOptions::Entry &Entry : Invocation.getHeaderSearchOpts().UserEntries)
+    Paths.push_back(Entry.Path + "/" + Pch);
+  for (const std::string &Path : Paths)
+    if (std::string Header =
+            ASTReader::getOriginalSourceFile(Path, Files, RawPCHContainerReader(), Quiet);
+        !Header.empty())
+      return Header;
+  return Pch;
+}
 
 bool generatePch(const StartCompiler &Config, const CompilerInvocation &Base,
                  const std::string &Path) {
@@ -59,7 +76,7 @@ llvm::Expected<std::shared_ptr<CompilerInvocation>> createInvocation(const Start
   return Invocation;
 }
 
-std::string takeOrdinaryMacros(CompilerInvocation &Invocation) {
+std::string takeUserDirectives(CompilerInvocation &Invocation) {
   std::string Directives;
   llvm::erase_if(Invocation.getPreprocessorOpts().Macros, [&](const auto &Macro) {
     const auto [Name, Value] = StringRef(Macro.first).split('=');
@@ -70,6 +87,12 @@ std::string takeOrdinaryMacros(CompilerInvocation &Invocation) {
         (Macro.second ? "#undef " + Name + "\n" : "#define " + Name + " " + Body + "\n").str();
     return true;
   });
+  PreprocessorOptions &Options = Invocation.getPreprocessorOpts();
+  // Another compiler's PCH cannot be chained to ours, so its header is read in its place.
+  if (const std::string Pch = std::exchange(Options.ImplicitPCHInclude, {}); !Pch.empty())
+    Options.Includes.insert(Options.Includes.begin(), headerOf(Pch, Invocation));
+  for (const std::string &Header : std::exchange(Options.Includes, {}))
+    Directives += "#include \"" + Header + "\"\n";
   return Directives;
 }
 

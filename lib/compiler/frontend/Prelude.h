@@ -11,9 +11,10 @@ namespace curepl {
 llvm::Expected<std::shared_ptr<clang::CompilerInvocation>>
 createInvocation(const StartCompiler &Config);
 
-/// Removes the -D and -U flags that do not configure a library, and returns them as directives.
-/// Read after the prelude, `-DN=8` can break none of its templates, and needs no PCH of its own.
-std::string takeOrdinaryMacros(clang::CompilerInvocation &Invocation);
+/// Removes -include, -include-pch, and the -D and -U flags that do not configure a library, and
+/// returns them as directives. Read after the prelude, `-DN=8` can break none of its templates, and
+/// needs no PCH of its own.
+std::string takeUserDirectives(clang::CompilerInvocation &Invocation);
 
 /// Where the PCH for these flags belongs, whether or not it exists.
 std::string precompiledPreludePath(const StartCompiler &Config,

@@ -180,22 +180,21 @@ private:
     return Described;
   }
 
-  /// Adds the fields of the class and its bases. False if they are a library's own business.
+  /// Adds the public fields of the class and its bases. False if they are a library's own business.
   bool addFields(const CXXRecordDecl *Class, uint64_t Offset, Shape &Described) {
     const ASTRecordLayout &Layout = AST.getASTRecordLayout(Class);
     for (const CXXBaseSpecifier &Specifier : Class->bases()) {
       const CXXRecordDecl *Base = Specifier.getType()->getAsCXXRecordDecl();
-      if (!Specifier.isVirtual())
+      if (!Specifier.isVirtual() && Specifier.getAccessSpecifier() == AS_public)
         addFields(Base, Offset + AST.toBits(Layout.getBaseClassOffset(Base)), Described);
     }
     if (AST.getSourceManager().isInSystemHeader(Class->getLocation()) &&
-        llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
-          return Field->getAccess() != AS_public || Field->getName().starts_with("_");
-        }))
+        llvm::any_of(Class->fields(),
+                     [](const FieldDecl *Field) { return Field->getName().starts_with("_"); }))
       return false;
     for (const FieldDecl *Field : Class->fields()) {
       // Only one member of a union is alive, and following another's pointers could fault.
-      if (Field->isUnnamedBitField() ||
+      if (Field->getAccess() != AS_public || Field->isUnnamedBitField() ||
           (Class->isUnion() && !Field->getType().isTriviallyCopyableType(AST)))
         continue;
       Described.Parts.push_back({Field->getNameAsString(), add(Field->getType()),

@@ -1,6 +1,7 @@
 #include "compiler/frontend/TypeNames.h"
 
-#include "clang/AST/DeclCXX.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -10,6 +11,7 @@ namespace {
 bool isWorthKeeping(const TypedefNameDecl *Typedef) {
   const QualType Meaning = Typedef->getUnderlyingType();
   return (Meaning->isRecordType() || Meaning->isEnumeralType() ||
+          Meaning->isFunctionPointerType() ||
           (Meaning->isPointerType() && Meaning->getPointeeType()->isRecordType())) &&
          Typedef->getDeclContext()->getRedeclContext()->isFileContext() &&
          !Typedef->getName().starts_with("_");
@@ -30,18 +32,23 @@ QualType displayedType(const ASTContext &AST, QualType Type) {
       return AST.getQualifiedType(
           AST.getTypedefType(ElaboratedTypeKeyword::None, std::nullopt, Typedef->getDecl()),
           Qualified);
+  if (const auto *Instance = Type->getAs<TemplateSpecializationType>();
+      Instance && Instance->isTypeAlias() && Type->isRecordType() &&
+      !AST.getSourceManager().isInSystemHeader(
+          Instance->getTemplateName().getAsTemplateDecl()->getLocation()))
+    return AST.getQualifiedType(Instance, Qualified);
   if (Type->isPointerType())
     return AST.getQualifiedType(AST.getPointerType(displayedType(AST, Type->getPointeeType())),
                                 Qualified);
   return Type.getCanonicalType();
 }
 
-std::string typeName(const ASTContext &AST, QualType Type) {
+std::string typeName(const ASTContext &AST, QualType Type, bool LocateLambdas) {
   PrintingPolicy Policy = AST.getPrintingPolicy();
   Policy.FullyQualifiedName = true;
   Policy.SuppressUnwrittenScope = true;
   Policy.SplitTemplateClosers = true;
-  Policy.AnonymousTagLocations = false;
+  Policy.AnonymousTagLocations = LocateLambdas || Type->isEnumeralType();
   std::string Name = displayedType(AST, Type).getAsString(Policy);
 
   static constexpr std::pair<StringRef, StringRef> Aliases[] = {

@@ -8,6 +8,8 @@ namespace curepl {
 /// Keeps the typedefs that people write for classes and enums, and resolves the rest.
 clang::QualType displayedType(const clang::ASTContext &AST, clang::QualType Type);
 
-std::string typeName(const clang::ASTContext &AST, clang::QualType Type);
+/// A lambda's type says where it was written only if `LocateLambdas`.
+std::string typeName(const clang::ASTContext &AST, clang::QualType Type,
+                     bool LocateLambdas = false);
 
 } // namespace curepl

@@ -4,6 +4,7 @@
 #include "compiler/frontend/Shapes.h"
 #include "compiler/frontend/TypeNames.h"
 #include "protocol/Codec.h"
+#include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Sema/Sema.h"
@@ -64,7 +65,7 @@ Expr *bytesLiteral(ASTContext &AST, StringRef Bytes, SourceLocation Location) {
                                AST.getStringLiteralArrayType(AST.CharTy, Bytes.size()), {Location});
 }
 
-StmtResult callPrinter(Sema &Analysis, Expr *Value) {
+StmtResult callPrinter(Sema &Analysis, Expr *Value, bool WithType = true) {
   ASTContext &AST = Analysis.getASTContext();
   const SourceLocation Location = Value->getBeginLoc();
   const QualType Type =
@@ -72,7 +73,10 @@ StmtResult callPrinter(Sema &Analysis, Expr *Value) {
   const bool IsClass = Type->isRecordType();
 
   Description Described = describe(Analysis, Type, Location);
-  Described.Value.TypeName = typeName(AST, Type) + (IsClass && Value->isLValue() ? " &" : "");
+  const bool IsReference = IsClass && Value->isLValue();
+  if (WithType)
+    Described.Value.TypeName =
+        typeName(AST, Type, IsClass && !IsReference) + (IsReference ? " &" : "");
   Described.Value.OnDevice = isInDeviceMemory(Value);
   Described.Value.Epilogue = describeFunction(AST, Value);
   const std::string Bytes = encode(Described.Value);
@@ -107,6 +111,30 @@ StmtResult printExpression(Sema &Analysis, Expr *Statement) {
       Read && Read->getCastKind() == CK_LValueToRValue)
     Statement = Read->getSubExpr();
   return callPrinter(Analysis, Statement);
+}
+
+bool defineDescribers(Sema &Analysis) {
+  ASTContext &AST = Analysis.getASTContext();
+  const auto *Prelude =
+      AST.getTranslationUnitDecl()->lookup(&AST.Idents.get("__curepl")).find_first<NamespaceDecl>();
+  auto *Template = Prelude->lookup(&AST.Idents.get("describe")).find_first<FunctionTemplateDecl>();
+  const auto Instances = Template->specializations();
+  const auto Found = llvm::find_if(
+      Instances, [](const FunctionDecl *Each) { return Each->isUsed() && !Each->hasBody(); });
+  if (Found == Instances.end())
+    return false;
+
+  FunctionDecl *Instance = *Found;
+  const Sema::SynthesizedFunctionScope Defining(Analysis, Instance);
+  ParmVarDecl *Value = Instance->getParamDecl(0);
+  const SourceLocation Location = Instance->getLocation();
+  Expr *Use =
+      Analysis.BuildDeclRefExpr(Value, Value->getType().getNonReferenceType(), VK_LValue, Location);
+  const StmtResult Call = callPrinter(Analysis, Use, /*WithType=*/false);
+  Stmt *Body = Call.isUsable() ? Call.get() : new (AST) NullStmt(Location);
+  Instance->setBody(CompoundStmt::Create(AST, {Body}, {}, Location, Location));
+  Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Instance));
+  return true;
 }
 
 StmtResult printVariable(Sema &Analysis, VarDecl *Variable) {

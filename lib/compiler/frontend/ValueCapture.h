@@ -15,4 +15,7 @@ clang::StmtResult printExpression(clang::Sema &Analysis, clang::Expr *Statement)
 
 clang::StmtResult printVariable(clang::Sema &Analysis, clang::VarDecl *Variable);
 
+/// Gives a body to each instance of `__curepl::describe` that lacks one. False if none did.
+bool defineDescribers(clang::Sema &Analysis);
+
 } // namespace curepl

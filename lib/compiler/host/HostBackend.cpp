@@ -173,6 +173,13 @@ void HostBackend::record(Job &Work, ArrayRef<std::pair<Symbol *, std::string>> N
     if (!Copy || Copy->isDeclarationForLinker() || Copy->hasLocalLinkage())
       continue;
     Copy->setLinkage(GlobalValue::ExternalLinkage);
+    if (const GlobalVariable *Variable = Each->variable();
+        Variable && Variable->isWeakForLinker() && !Variable->isConstant() &&
+        !Variable->isThreadLocal()) {
+      Copy->setLinkage(GlobalValue::WeakODRLinkage);
+      Copy->setDSOLocal(false);
+      Work.Code.WeakVariables.push_back(Name);
+    }
     const auto *Body = dyn_cast<Function>(Copy);
     if (!Work.Entries.contains(Each))
       Done[Each] = {Work.Optimise, Body && Body->getInstructionCount() <= MaxInlinableSize};
@@ -243,7 +250,8 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
   if (!Machine)
     return Machine.takeError();
   // Coroutines only become ordinary functions in the optimiser.
-  if (Work.Optimise || Unit->getFunction("llvm.coro.id"))
+  if (Work.Optimise ||
+      any_of(*Unit, [](const Function &Each) { return Each.getName().starts_with("llvm.coro."); }))
     Machine->optimise(*Unit);
   record(Work, Names, *Unit);
   for (Symbol *Entry : Work.Entries)

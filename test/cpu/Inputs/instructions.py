@@ -3,8 +3,8 @@
     instructions.py check|record|dump FILE COMMAND...
 
 `record` writes the file from the command's device. An exact form is kept as a hash of its results,
-and an approximate one as the results. `dump` keeps the results of every form, and `check` then names
-the operands of each difference.
+and an approximate one as the results. `dump` keeps the results of every form, and `check` then
+names the operands of each difference.
 """
 
 import hashlib

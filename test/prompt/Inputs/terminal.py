@@ -1,0 +1,115 @@
+"""Uses the prompt through a pseudo-terminal. The arguments are the command."""
+
+import contextlib
+import os
+import pty
+import re
+import select
+import signal
+import sys
+import time
+from pathlib import Path
+
+PROMPT = r"\[curepl\]\$ "
+CTRL_C, CTRL_D, CTRL_R, UP = "\x03", "\x04", "\x12", "\x1b[A"
+
+
+class Terminal:
+    def __init__(self, **environment):
+        self.unread = ""
+        self.process, self.screen = pty.fork()
+        if self.process == 0:
+            os.execve(sys.argv[1], sys.argv[1:], {**os.environ, "TERM": "xterm", **environment})
+        self.expect(r"curepl \d.*device: .*sm_\d+")
+        self.expect(PROMPT)
+
+    def expect(self, pattern):
+        """Returns the text up to the end of the match."""
+        while not (found := re.search(pattern, self.unread)):
+            ready = select.select([self.screen], [], [], 60)[0]
+            assert ready, f"no {pattern!r} in {self.unread[-2000:]!r}"
+            self.unread += os.read(self.screen, 65536).decode(errors="replace")
+        seen, self.unread = self.unread[: found.end()], self.unread[found.end() :]
+        return seen
+
+    def type(self, keys, *patterns):
+        os.write(self.screen, keys.encode())
+        return "".join(map(self.expect, patterns))
+
+    def enter(self, line, *patterns):
+        return self.type(line + "\n", "\n", *patterns, PROMPT)
+
+    def family(self):
+        """The processes of the terminal's session that are still running."""
+        members = []
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):
+                state, _, _, session = stat.read_text().rsplit(")", 1)[1].split()[:4]
+                members += [stat.parent.name] * (int(session) == self.process and state != "Z")
+        return members
+
+
+def test_editing(terminal):
+    terminal.type("int answer(int n) {\n", r"\$ \? {3}")
+    terminal.enter("return 6 * n; }")
+    terminal.enter("answer(7)", r"\(int\) 42")
+    terminal.enter(UP, r"\(int\) 42")
+    terminal.type("void abandoned() {\n", r"\? ")
+    terminal.type(CTRL_C, PROMPT + "$")
+    terminal.type("int pasted() {\n\treturn\t5;\n}\npasted()\n", r"\(int\) 5", PROMPT)
+    terminal.enter('"größe"', r'\) "größe"')
+    assert "\x1b[" in terminal.enter("wrong", "error")
+
+
+def test_completion(terminal):
+    terminal.enter("struct { int remarkable = 9; } object;")
+    terminal.type("object.rem\t", "arkable")
+    terminal.enter("", r"\(int\) 9")
+    terminal.type("#include <unordered_m\t", "ap>")
+    terminal.enter("")
+    terminal.type(".res\t", r"\.reset +\.restart")
+    terminal.type(CTRL_C, PROMPT + "$")
+
+
+def test_interrupts(terminal):
+    terminal.enter("#include <unistd.h>")
+    for endless in ("while (true) {}", "sleep(1000);", 'for (;;) fprintf(stderr, "%s", "");'):
+        terminal.type(f'puts("go" "ing"); {endless}\n', "going")
+        terminal.type(CTRL_C, "interrupted", PROMPT)
+    wide = "template <int N, class T> struct W : W<N - 1, T *>, W<N - 1, T[2]> {};"
+    terminal.enter(f"{wide} template <class T> struct W<0, T> {{}};")
+    terminal.type("W<40, int> w;\n", "compiling")
+    terminal.type(CTRL_C, "interrupted", PROMPT)
+    terminal.enter("answer(2)", r"\(int\) 12")
+
+
+def test_endless_kernel(terminal):
+    terminal.enter("__global__ void spin(volatile int *p) { while (!*p) {} }")
+    terminal.enter("int *flag; cudaMalloc(&flag, 4); cudaMemset(flag, 0, 4);")
+    terminal.type("spin<<<1, 1>>>(flag);\n", "still waiting")
+    terminal.type(CTRL_C, "second Ctrl-C")
+    terminal.type(CTRL_C, r"\.restart", PROMPT)
+    terminal.enter(".restart")
+    terminal.enter("answer(3)", r"\(int\) 18")
+
+
+first = Terminal()
+for test in (test_editing, test_completion, test_interrupts, test_endless_kernel):
+    test(first)
+first.type(CTRL_D)
+assert os.waitpid(first.process, 0)[1] == 0
+assert not first.family()
+
+second = Terminal(NO_COLOR="1")
+assert "\x1b[" not in second.enter("wrong", "error")
+second.type(CTRL_R + "int answer", "int answer")
+second.type("\x05\n", PROMPT + "$")
+second.enter("answer(4)", r"\(int\) 24")
+
+second.type('puts("go" "ing"); while (true) {}\n', "going")
+assert len(second.family()) >= 4
+os.kill(second.process, signal.SIGKILL)
+deadline = time.monotonic() + 30
+while second.family():
+    assert time.monotonic() < deadline, f"{second.family()} outlive the session"
+    time.sleep(0.05)
