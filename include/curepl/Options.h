@@ -21,6 +21,8 @@ struct Options {
   DeviceChoice Device = DeviceChoice::Auto;
   /// Given to both compilers: -I, -D, -std=, -W and the like.
   std::vector<std::string> CompilerFlags;
+  /// Given to the PTX assembler.
+  std::vector<std::string> AssemblerFlags;
   std::vector<std::string> LibraryFolders;
   /// Loaded before the first input.
   std::vector<std::string> Libraries;

@@ -18,6 +18,8 @@ public:
   void addLine(std::string_view Line);
   /// Runs an input that was waiting for more; one that is cut short is an error.
   void endOfInput();
+  /// Call before waiting for the user: does the work that was put off in case more lines followed.
+  void idle();
   /// Discards the unfinished input.
   void cancelInput();
 

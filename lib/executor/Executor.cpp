@@ -280,8 +280,10 @@ private:
     if (Input.IsProgram)
       std::setvbuf(stdin, nullptr, _IOFBF, BUFSIZ);
     const RunReport Report = run(Input);
+    Guard.IgnoresInterrupts = 1;
     if (Report.Result == Outcome::Failed || Report.Result == Outcome::DeviceLost)
       unload(Input.Number);
+    Guard.IgnoresInterrupts = 0;
     std::clearerr(stdin);
     answer(Report);
   }

@@ -136,19 +136,15 @@ FaultGuard::FaultGuard(const JitMemory &Memory, std::function<void(const Fault &
   Action.sa_sigaction = onSignal;
   Action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaddset(&Action.sa_mask, interruptSignal());
-  for (const int Signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, interruptSignal()})
+  // The terminal's Ctrl-C comes here directly, and the session forwards any other.
+  sigaddset(&Action.sa_mask, SIGINT);
+  for (const int Signal :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGINT, interruptSignal()})
     sigaction(Signal, &Action, nullptr);
-
-  // The session forwards Ctrl-C. A handler, as programs that user code starts would inherit
-  // SIG_IGN.
-  // It blocks the forwarded signal, which could not tell how to leave from inside this handler.
-  Action.sa_handler = [](int) {};
-  Action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &Action, nullptr);
 }
 
 void FaultGuard::onSignal(int Signal, siginfo_t *Info, void *Context) {
-  if (Signal == interruptSignal())
+  if (Signal == SIGINT || Signal == interruptSignal())
     TheGuard->handleInterrupt(*static_cast<ucontext_t *>(Context));
   else
     TheGuard->handleFault(Signal, *Info, *static_cast<ucontext_t *>(Context));
@@ -188,7 +184,7 @@ void FaultGuard::handleFault(int Signal, const siginfo_t &Info, ucontext_t &Cont
 }
 
 void FaultGuard::handleInterrupt(const ucontext_t &Context) {
-  if (!Running || Faulted)
+  if (!Running || Faulted || IgnoresInterrupts || currentThread() != Thread)
     return;
   Last.Signal = interruptSignal();
   Faulted = 1;

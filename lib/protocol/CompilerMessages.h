@@ -73,6 +73,9 @@ struct StartCompiler {
   std::vector<std::string> Arguments;
   /// The header to precompile.
   std::string Prelude;
+  /// The system headers that open the session, to precompile after it.
+  std::vector<std::string> Headers;
+  std::vector<std::string> AssemblerFlags;
   std::string CacheFolder;
   std::string Architecture;
   /// As an LLVM feature, such as "+ptx88".
@@ -83,8 +86,8 @@ struct StartCompiler {
   bool Verify = false;
   bool Redefine = true;
   auto fields() {
-    return std::tie(ForDevice, Arguments, Prelude, CacheFolder, Architecture, PtxVersion, Libdevice,
-                    TempsFolder, Colour, Verify, Redefine);
+    return std::tie(ForDevice, Arguments, Prelude, Headers, AssemblerFlags, CacheFolder,
+                    Architecture, PtxVersion, Libdevice, TempsFolder, Colour, Verify, Redefine);
   }
 };
 

@@ -48,6 +48,14 @@ void CompilerClient::configure(StartCompiler Chosen) {
   Working.Connection.send(CompilerRequest(Config));
 }
 
+Error CompilerClient::relaunch(std::vector<std::string> Headers) {
+  Config.Headers = std::move(Headers);
+  if (Error Failed = launch())
+    return Failed;
+  configure(Config);
+  return Error::success();
+}
+
 std::optional<CompilerClient::Copy> CompilerClient::fork(Copy &Original) {
   auto Ends = expectedToOptional(Channel::createPair());
   if (!Ends)
@@ -112,9 +120,8 @@ Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
   if (resumeCheckpoint(Entries))
     return Error::success();
 
-  if (Error Failed = launch())
+  if (Error Failed = relaunch(Config.Headers))
     return Failed;
-  configure(Config);
   const std::optional<CompileReply> Started = receive();
   if (!Started || !Started->Succeeded)
     return failure("the compiler does not start again");

@@ -21,6 +21,10 @@ public:
   /// The reply is the first to `receive`.
   void configure(StartCompiler Chosen);
 
+  /// Starts again, from the PCH that has these headers. The reply is the first to `receive`.
+  llvm::Error relaunch(std::vector<std::string> Headers);
+  const std::vector<std::string> &headers() const { return Config.Headers; }
+
   void send(const CompileInput &Input) { Working.Connection.send(CompilerRequest(Input)); }
   const Channel &channel() const { return Working.Connection; }
   /// Nothing if the compiler has died.

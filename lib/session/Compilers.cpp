@@ -63,22 +63,37 @@ Error Compilers::awaitStart() {
   return Error::success();
 }
 
+bool Compilers::awaitReply(const CompilerClient &Side) {
+  Interrupts::Event Event = Keys.wait(Side.channel(), 1s);
+  if (Event == Interrupts::Event::Timeout) {
+    const bool IsWatched = isatty(Out.err()->get());
+    Out.printDiagnostic(IsWatched ? "compiling..." : "");
+    Event = Keys.wait(Side.channel(), std::nullopt);
+    Out.printDiagnostic(IsWatched ? "\r\033[K" : "");
+  }
+  return Event == Interrupts::Event::Message;
+}
+
+Compilers::Switch Compilers::useHeaders(const std::vector<std::string> &Headers) {
+  kill();
+  bool Started = true;
+  for (CompilerClient &Side : Sides)
+    Started &= !errorToBool(Side.relaunch(Headers));
+  for (CompilerClient &Side : Sides) {
+    if (Started && !awaitReply(Side))
+      return Switch::Interrupted;
+    Started = Started && Side.receive().value_or(CompileReply()).Succeeded;
+  }
+  return Started ? Switch::Done : Switch::Failed;
+}
+
 CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {
   for (CompilerClient &Side : Sides)
     Side.send(Input);
 
   std::vector<CompileReply> Replies;
-  std::optional<std::chrono::milliseconds> Patience;
-  if (isatty(Out.err()->get()))
-    Patience = 1s;
   for (CompilerClient &Side : Sides) {
-    Interrupts::Event Event = Keys.wait(Side.channel(), Patience);
-    if (Event == Interrupts::Event::Timeout) {
-      Out.printDiagnostic("compiling...");
-      Event = Keys.wait(Side.channel(), std::nullopt);
-      Out.printDiagnostic("\r\033[K");
-    }
-    if (Event == Interrupts::Event::Interrupt)
+    if (!awaitReply(Side))
       return {.StageFailure = "interrupted"};
     const std::string Name = &Side == &host() ? "host" : "device";
     Replies.push_back(Side.receive().value_or(

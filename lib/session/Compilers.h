@@ -20,10 +20,18 @@ public:
   /// sides' code, and their diagnostics once. Unless it is then accepted, call rollBack.
   CompileReply compile(CompileInput &Input, const Journal &Accepted);
 
+  enum class Switch : uint8_t { Done, Failed, Interrupted };
+  /// Starts both compilers again with these headers precompiled. Unless that is done, they are of
+  /// no use until they are given other headers.
+  Switch useHeaders(const std::vector<std::string> &Headers);
+  const std::vector<std::string> &headers() const { return Sides.front().headers(); }
+
   llvm::Error rollBack(const Journal &Accepted);
   void kill();
 
 private:
+  /// False after Ctrl-C.
+  bool awaitReply(const CompilerClient &Side);
   CompileReply attempt(const CompileInput &Input, size_t Length);
 
   const Console &Out;

@@ -1,5 +1,6 @@
 #include "session/Engine.h"
 
+#include "input/Includes.h"
 #include "session/Backtrace.h"
 #include "support/Environment.h"
 #include "support/Error.h"
@@ -121,10 +122,9 @@ void Engine::rollBack() {
     fail(toString(std::move(Failed)));
 }
 
-std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) {
-  Keys.clear();
+JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
   JournalEntry Entry{
-      .Input = {.Number = ++LastNumber,
+      .Input = {.Number = Number,
                 .Text = Input.Text,
                 .PrintValue = Input.PrintValue,
                 .OptLevel = OptLevel,
@@ -134,13 +134,34 @@ std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) 
       .WaitForDevice = WaitForDevice};
   if (StringRef(Input.Text).contains("pragma") && StringRef(Input.Text).contains('$'))
     Entry.Input.Environment = refreshEnvironment();
+  return Entry;
+}
+
+std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) {
+  Keys.clear();
+  const unsigned Number = ++LastNumber;
+  if (isOpening()) {
+    const OpeningIncludes Found = findOpeningIncludes(Input.Text);
+    if (Found.AreEverything && !Found.Headers.empty() &&
+        !StringRef(Input.Text).contains("expected-") &&
+        all_of(Found.Headers, [this](StringRef Header) { return isCacheable(Header); })) {
+      Accepted.push_back(
+          {.Input = {.Number = Number}, .Typed = Input.Text, .Headers = Found.Headers});
+      return std::vector<std::string>();
+    }
+    endOpening();
+  }
+  return transact(entryFor(Input, Number), Input.IsProgram);
+}
+
+std::optional<std::vector<std::string>> Engine::transact(JournalEntry Entry, bool IsProgram) {
   CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
   runPragmas(Reply);
   report(Reply, Entry.Input);
   Entry.Host = std::move(Reply.Host);
   Entry.Device = std::move(Reply.Device);
 
-  if (!Reply.Succeeded || !run(Entry, false, Input.IsProgram)) {
+  if (!Reply.Succeeded || !run(Entry, false, IsProgram)) {
     AnyFailed = true;
     rollBack();
     return std::nullopt;
@@ -162,7 +183,7 @@ void Engine::recordComment(const std::string &Text) {
     truncate(Length);
   else if (Accepted.size() == Length)
     Accepted.push_back({.Input = {.Number = LastNumber + 1},
-                        .Comment = Text,
+                        .Typed = Text,
                         .IncludeFolderCount = knownFolders(Accepted)});
 }
 
@@ -204,6 +225,7 @@ void Engine::reset() {
 
 Expected<std::vector<std::string>> Engine::query(Query Question) {
   Keys.clear();
+  loadHeaders();
   Question.IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted));
   return Compiling.host().ask(Question, Keys);
 }
@@ -217,8 +239,8 @@ std::string Engine::script(StringRef CommandPrefix) const {
   for (const JournalEntry &Entry : Accepted) {
     for (const std::string &Folder : Entry.Input.IncludeFolders)
       Script << CommandPrefix << "I " << Folder << '\n';
-    if (Entry.Input.Text.empty()) {
-      Script << Entry.Comment << '\n';
+    if (Entry.Input.Text.empty() || !Entry.Headers.empty()) {
+      Script << Entry.Typed << '\n';
       continue;
     }
     if (std::exchange(Waits, Entry.WaitForDevice) != Entry.WaitForDevice)
@@ -247,6 +269,8 @@ Error Engine::loadLibrary(const std::string &Path) {
 }
 
 int Engine::finish(bool CountFailures) {
+  if (isOpening() && Executor.isAlive())
+    endOpening();
   Compiling.kill();
   if (const RunReport Report = Executor.stop(); Report.Result != Outcome::Done)
     fail(Report.Message + ", while the session ended");

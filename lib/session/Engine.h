@@ -25,6 +25,11 @@ public:
 
   /// Reports what goes wrong. Returns the global functions that an accepted input defines.
   std::optional<std::vector<std::string>> submit(const Submission &Input);
+  /// For a file that is about to be included: precompiles the headers that open it, if it opens the
+  /// session.
+  void expectHeaders(std::vector<std::string> Headers);
+  /// Loads the opening headers, which otherwise wait for the first other input.
+  void loadHeaders();
   void recordComment(const std::string &Text);
 
   /// Removes the inputs after the first `Length`, running their destructors.
@@ -67,6 +72,12 @@ private:
   /// Says what went wrong, and returns whether the input stays.
   bool settle(const RunReport &Report, const JournalEntry *Running);
   bool run(const JournalEntry &Entry, bool Muted, bool IsProgram);
+  /// Whether the session so far has nothing but precompiled headers and comments.
+  bool isOpening() const;
+  bool isCacheable(llvm::StringRef Header) const;
+  void endOpening();
+  std::optional<std::vector<std::string>> transact(JournalEntry Entry, bool IsProgram);
+  JournalEntry entryFor(const Submission &Input, unsigned Number);
   void runPragmas(CompileReply &Reply);
   void rollBack();
 

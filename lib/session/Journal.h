@@ -6,11 +6,14 @@
 namespace curepl {
 
 struct JournalEntry {
-  /// A comment has no text here, and only counts for `.undo`.
+  /// A comment or a precompiled #include has no text here.
   CompileInput Input;
   HostCode Host;
   DeviceCode Device;
-  std::string Comment;
+  /// What was typed, if that is not the input's text.
+  std::string Typed;
+  /// The headers that it adds to the PCH.
+  std::vector<std::string> Headers;
   /// How many of the session's include folders the compilers knew after it.
   size_t IncludeFolderCount = 0;
   bool WaitForDevice = true;

@@ -1,5 +1,6 @@
 #include "session/Loader.h"
 
+#include "input/Includes.h"
 #include "input/Outline.h"
 #include "support/Environment.h"
 #include "support/Error.h"
@@ -143,11 +144,13 @@ std::optional<std::string> Loader::findLibrary(StringRef Name) const {
   return std::nullopt;
 }
 
-std::optional<std::vector<std::string>> Loader::include(const std::string &Path) {
+std::optional<std::vector<std::string>> Loader::include(const std::string &Path, bool IsProgram) {
   if (StringRef(Path).find_first_of("\"\n") != StringRef::npos) {
     Core.fail("C++ cannot include a file with a quote or a newline in its path: " + Path);
     return std::nullopt;
   }
+  if (const auto File = MemoryBuffer::getFile(Path); File && IsProgram)
+    Core.expectHeaders(findOpeningIncludes((*File)->getBuffer()).Headers);
   return Core.submit({.Text = "#include \"" + Path + "\"", .PrintValue = false, .Reload = Path});
 }
 
@@ -220,7 +223,7 @@ Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArg
     return Error::success();
   }
 
-  const auto Defined = include(*Path);
+  const auto Defined = include(*Path, ProgramArguments != nullptr);
   if (!Defined)
     return Error::success();
   if (ProgramArguments && is_contained(*Defined, "main")) {

@@ -34,7 +34,7 @@ private:
   llvm::Error runFile(llvm::StringRef Call, const std::vector<std::string> *ProgramArguments);
   std::optional<std::string> findSource(llvm::StringRef Name) const;
   std::optional<std::string> findLibrary(llvm::StringRef Name) const;
-  std::optional<std::vector<std::string>> include(const std::string &Path);
+  std::optional<std::vector<std::string>> include(const std::string &Path, bool IsProgram = false);
   void callNamesake(const std::string &Path, llvm::StringRef Arguments,
                     llvm::ArrayRef<std::string> Defined);
 

@@ -84,6 +84,7 @@ void Session::addLine(std::string_view Text) {
     cancelInput();
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {
     Self->runWaitingInput();
+    idle();
     Self->Meta.run(Line);
   } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
     for (const Chunk &Input : Self->Lines.addLine(Line))
@@ -98,6 +99,8 @@ void Session::endOfInput() {
   Self->Core.fail("the input ends inside an unfinished construct, which was not run: " +
                   StringRef(Unfinished.Text).split('\n').first.trim());
 }
+
+void Session::idle() { Self->Core.loadHeaders(); }
 
 void Session::cancelInput() { Self->Lines.flush(); }
 

@@ -100,6 +100,7 @@ std::vector<std::string> Toolchain::systemLibraryFolders() const {
 StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architecture) const {
   StartCompiler Config{.ForDevice = ForDevice,
                        .Prelude = Resources + "/include/curepl/prelude/Prelude.h",
+                       .AssemblerFlags = Chosen.AssemblerFlags,
                        .Architecture = Architecture,
                        .PtxVersion = PtxVersion.str(),
                        .Libdevice = CudaRoot + LibdevicePath.str(),

@@ -59,6 +59,15 @@ void collectCompilerFlags(const ArgList &Flags, Options &Session) {
     else
       Flag->render(Flags, Rendered);
   }
+  if (Flags.hasArg(OPT_fast_math))
+    Rendered.append({"-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals",
+                     "-Xarch_device", "-fapprox-func"});
+  if (Flags.hasArg(OPT_lineinfo)) {
+    Rendered.append({"-Xarch_device", "-gline-directives-only"});
+    Session.AssemblerFlags.emplace_back("--generate-line-info");
+  }
+  if (const Arg *Limit = Flags.getLastArg(OPT_max_registers))
+    Session.AssemblerFlags.push_back("--maxrregcount=" + std::string(Limit->getValue()));
   Session.CompilerFlags.assign(Rendered.begin(), Rendered.end());
 }
 
@@ -88,7 +97,8 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
   Session.Libraries = Flags.getAllArgValues(OPT_library);
   Session.CommandPrefix = Flags.getLastArgValue(OPT_metastr, ".");
   Session.CudaPath = Flags.getLastArgValue(OPT_cuda_path);
-  Session.GpuArchitecture = Flags.getLastArgValue(OPT_gpu_arch);
+  if (StringRef Name = Flags.getLastArgValue(OPT_gpu_arch); Name != "native")
+    Session.GpuArchitecture = Name.consume_front("compute_") ? "sm_" + Name.str() : Name.str();
   Session.TempsFolder = Flags.getLastArgValue(OPT_save_temps);
   Session.Redefine = !Flags.hasArg(OPT_no_redefine);
 

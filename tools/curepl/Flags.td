@@ -50,6 +50,21 @@ def include_pch : Separate<["-"], "include-pch">;
 def include_file : Separate<["-"], "include">;
 }
 
+// nvcc's spellings.
+def : Joined<["-", "--"], "arch=">, Alias<gpu_arch>;
+def : Separate<["-"], "arch">, Alias<gpu_arch>;
+def : Joined<["--"], "gpu-architecture=">, Alias<gpu_arch>;
+def fast_math : Flag<["--", "-"], "use_fast_math">, HelpText<"As for nvcc; so are -arch, -lineinfo and -maxrregcount">;
+def lineinfo : Flag<["-", "--"], "lineinfo">;
+def max_registers : Joined<["-", "--"], "maxrregcount=">;
+def : Separate<["-", "--"], "maxrregcount">, Alias<max_registers>;
+
+// Always so in curepl.
+def extended_lambda : Flag<["--", "-"], "extended-lambda">;
+def expt_extended_lambda : Flag<["--", "-"], "expt-extended-lambda">;
+def relaxed_constexpr : Flag<["--", "-"], "expt-relaxed-constexpr">;
+def rdc : Joined<["-", "--"], "rdc">;
+
 // Accepted, and without effect: faults are always caught, and line tables and threads always work.
 def ptrcheck : Flag<["--"], "ptrcheck">;
 def errorout : Flag<["--"], "errorout">;

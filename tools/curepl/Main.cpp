@@ -36,8 +36,11 @@ Channel channelToSession() {
 void readStandardInput(Session &Interpreter) {
   // Not a byte ahead: the next line may be meant for user code.
   std::setvbuf(stdin, nullptr, _IONBF, 0);
-  for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);)
+  for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);) {
     Interpreter.addLine(Line);
+    if (!inputIsWaiting())
+      Interpreter.idle();
+  }
   if (!Interpreter.hasEnded())
     Interpreter.endOfInput();
 }

@@ -58,6 +58,7 @@ public:
 
   void run() {
     while (!Interpreter.hasEnded()) {
+      Interpreter.idle();
       Text = Interpreter.isRawInput() ? "[curepl]! " : "[curepl]$ ";
       if (Interpreter.isContinuing())
         Text += "? " + std::string(2 * Interpreter.openBrackets(), ' ');
@@ -123,11 +124,6 @@ private:
     return CC_REDISPLAY;
   }
 
-  static bool inputIsWaiting() {
-    pollfd Input{STDIN_FILENO, POLLIN, 0};
-    return poll(&Input, 1, 0) > 0;
-  }
-
   Session &Interpreter;
   std::unique_ptr<EditLine, void (*)(EditLine *)> Editor;
   std::unique_ptr<History, void (*)(History *)> Entries;
@@ -138,6 +134,11 @@ private:
 };
 
 } // namespace
+
+bool inputIsWaiting() {
+  pollfd Input{STDIN_FILENO, POLLIN, 0};
+  return poll(&Input, 1, 0) > 0;
+}
 
 void runPrompt(Session &Interpreter) {
   // libedit drops non-ASCII characters in the C locale.

@@ -8,4 +8,7 @@ namespace curepl {
 /// Reads and runs lines until the session ends or the user types Ctrl-D.
 void runPrompt(Session &Interpreter);
 
+/// Whether reading the standard input would not block.
+bool inputIsWaiting();
+
 } // namespace curepl

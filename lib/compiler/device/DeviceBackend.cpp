@@ -22,8 +22,8 @@ bool isKernel(const Symbol &Each) {
 class DeviceBackend final : public Backend {
 public:
   DeviceBackend(const StartCompiler &Config, std::unique_ptr<Target> Machine)
-      : Architecture(Config.Architecture), Saved(Config.TempsFolder), Machine(std::move(Machine)),
-        Math(Config.Libdevice) {}
+      : Architecture(Config.Architecture), AssemblerFlags(Config.AssemblerFlags),
+        Saved(Config.TempsFolder), Machine(std::move(Machine)), Math(Config.Libdevice) {}
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
 
@@ -34,6 +34,7 @@ private:
   Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
 
   std::string Architecture;
+  std::vector<std::string> AssemblerFlags;
   Temps Saved;
   std::unique_ptr<Target> Machine;
   Libdevice Math;
@@ -89,7 +90,7 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
     return Failed;
 
   std::string Cubin;
-  if (Error Failed = assemble(Ptx, Architecture).moveInto(Cubin))
+  if (Error Failed = assemble(Ptx, Architecture, AssemblerFlags).moveInto(Cubin))
     return inStage("fatbinary", std::move(Failed));
   if (Error Failed = wrapInFatbinary(Ptx, Cubin, Architecture).moveInto(Code.Fatbinary))
     return inStage("fatbinary", std::move(Failed));

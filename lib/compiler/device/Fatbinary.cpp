@@ -49,7 +49,8 @@ std::string explain(StringRef Log, StringRef Ptx) {
 
 } // namespace
 
-Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture) {
+Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
+                               const std::vector<std::string> &Flags) {
   startAssembler();
   nvPTXCompilerHandle Assembler = nullptr;
   if (nvPTXCompilerCreate(&Assembler, Ptx.size(), Ptx.c_str()) != NVPTXCOMPILE_SUCCESS)
@@ -57,9 +58,12 @@ Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture) {
   const scope_exit Destroy([&] { nvPTXCompilerDestroy(&Assembler); });
 
   const std::string Target = "--gpu-name=" + Architecture.str();
-  const char *Options[] = {Target.c_str()};
+  std::vector<const char *> Options{Target.c_str()};
+  for (const std::string &Flag : Flags)
+    Options.push_back(Flag.c_str());
   size_t Size = 0;
-  if (nvPTXCompilerCompile(Assembler, std::size(Options), Options) != NVPTXCOMPILE_SUCCESS) {
+  if (nvPTXCompilerCompile(Assembler, static_cast<int>(Options.size()), Options.data()) !=
+      NVPTXCOMPILE_SUCCESS) {
     nvPTXCompilerGetErrorLogSize(Assembler, &Size);
     std::string Log(Size, '\0');
     nvPTXCompilerGetErrorLog(Assembler, Log.data());

@@ -4,9 +4,10 @@
 #include "compiler/frontend/CudaSymbols.h"
 #include "compiler/frontend/InputParser.h"
 #include "compiler/frontend/Inspection.h"
+#include "compiler/frontend/Invocation.h"
 #include "compiler/frontend/LambdaCaptures.h"
+#include "compiler/frontend/PchChain.h"
 #include "compiler/frontend/Pragmas.h"
-#include "compiler/frontend/Prelude.h"
 #include "compiler/frontend/Redefinitions.h"
 #include "compiler/frontend/StableNames.h"
 #include "compiler/frontend/UserFiles.h"
@@ -85,7 +86,6 @@ bool Frontend::Implementation::start(const std::string &Pch, const std::string &
   Main = FrontendInputFile(llvm::MemoryBufferRef("", "<session>"), Main.getKind());
   if (Pch.empty())
     Preprocessing.Includes.insert(Preprocessing.Includes.begin(), Config.Prelude);
-  Compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
   Compiler.getDiagnosticOpts().ShowColors = Config.Colour;
 
   Compiler.createVirtualFileSystem(Files);
@@ -222,7 +222,7 @@ Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, Compil
   const std::string Directives = takeUserDirectives(**Invocation);
   const auto Start = [&](const std::string &Pch) -> std::unique_ptr<Frontend> {
     auto Self = std::make_unique<Implementation>(Config, **Invocation, Context);
-    const bool Started = Self->start(Pch, Directives);
+    const bool Started = Self->start(Pch, Config.Headers.empty() ? Directives : "");
     Reply.Diagnostics = Self->Diagnostics.takeDiagnostics();
     if (Started)
       return std::unique_ptr<Frontend>(new Frontend(std::move(Self)));
@@ -231,16 +231,16 @@ Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, Compil
     return nullptr;
   };
 
-  // Clang refuses a PCH whose headers have changed since.
-  const std::string Pch = precompiledPreludePath(Config, **Invocation);
+  const PchChain Chain(Config, **Invocation, Directives);
+  const std::string &Pch = Chain.path();
   std::unique_ptr<Frontend> Started = llvm::sys::fs::exists(Pch) ? Start(Pch) : nullptr;
-  if (!Started && precompilePrelude(Config, **Invocation, Pch))
+  if (!Started && Chain.build())
     Started = Start(Pch);
   if (Started)
     if (llvm::Error Failed =
             Temps(Config.TempsFolder).copy(Pch, Config.ForDevice ? "device.pch" : "host.pch"))
       return Failed;
-  if (!Started)
+  if (!Started && Config.Headers.empty())
     Started = Start("");
   if (!Started)
     return failure(

@@ -1,4 +1,4 @@
-// The PCH stage: the prelude is compiled once for each set of flags and kept in the cache.
+// Clang's settings for a session.
 #pragma once
 
 #include "protocol/CompilerMessages.h"
@@ -15,14 +15,5 @@ createInvocation(const StartCompiler &Config);
 /// returns them as directives. Read after the prelude, `-DN=8` can break none of its templates, and
 /// needs no PCH of its own.
 std::string takeUserDirectives(clang::CompilerInvocation &Invocation);
-
-/// Where the PCH for these flags belongs, whether or not it exists.
-std::string precompiledPreludePath(const StartCompiler &Config,
-                                   const clang::CompilerInvocation &Invocation);
-
-/// Writes the PCH, atomically. Returns false if it cannot, for whatever reason: the prelude is
-/// then read as text, which shows the reason if it lies in the headers.
-bool precompilePrelude(const StartCompiler &Config, const clang::CompilerInvocation &Invocation,
-                       const std::string &Path);
 
 } // namespace curepl
