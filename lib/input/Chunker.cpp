@@ -1,14 +1,64 @@
 #include "input/Chunker.h"
 
+#include <utility>
+
 namespace curepl {
+namespace {
+
+bool opensConditional(llvm::StringRef Line) {
+  Line = Line.ltrim();
+  return Line.consume_front("#") && Line.ltrim().starts_with("if");
+}
+
+bool hasCode(llvm::StringRef Line) {
+  Outline Alone;
+  Alone.addLine(Line);
+  return Alone.hasCode();
+}
+
+/// Spares a long comment, raw string or macro from being lexed again at each of its lines.
+bool mayComplete(llvm::StringRef CutShort, llvm::StringRef Line) {
+  return !Line.ends_with("\\") &&
+         (CutShort.empty() || CutShort.drop_back().rtrim(" \t").ends_with("\\") ||
+          Line.contains(')') || Line.contains("*/"));
+}
+
+} // namespace
 
 bool Chunker::belongsToWaitingInput(llvm::StringRef Line) const {
   if (Line.trim().empty())
     return Judged == Completeness::Head;
   Outline Next;
-  Next.addLine(Line);
+  Next.addLine(Known.expand(Line).value_or(Line.str()));
   // A comment may stand between an `if` and its `else`.
-  return !Next.hasCode() || (!Next.tokens().empty() && continues(Judged, Next.tokens()[0]));
+  return !hasCode(Line) || (!Next.tokens().empty() && continues(Judged, Next.tokens()[0]));
+}
+
+void Chunker::expand(llvm::StringRef Line) {
+  std::string &Lines = Open->Unexpanded;
+  const bool MayBeWhole = mayComplete(Lines, Line);
+  Lines += Line;
+  if (const auto Expansion = MayBeWhole ? Known.expand(Lines) : std::nullopt) {
+    Known.learn(Lines);
+    Open->Expanded.addLine(*Expansion);
+    Lines.clear();
+  } else {
+    Lines += '\n';
+  }
+}
+
+void Chunker::append(llvm::StringRef Line) {
+  if (!Open)
+    Open = OpenInput();
+  Open->Typed.addLine(Line);
+  expand(Line);
+  const bool IsCutShort = !Open->Unexpanded.empty();
+  if (Open->Expanded.isBroken() || (IsCutShort && Open->Typed.isBroken()))
+    Judged = Completeness::Complete;
+  else if (IsCutShort || Open->Expanded.isOpen())
+    Judged = Completeness::Unfinished;
+  else
+    Judged = judge(Open->Expanded.tokens());
 }
 
 llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
@@ -17,17 +67,20 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
     if (std::optional<Chunk> Finished = flush())
       Done.push_back(std::move(*Finished));
   };
-  if (Open && !isUnfinished() && !belongsToWaitingInput(Line))
+  const bool IsWaiting = Open && Judged != Completeness::Unfinished;
+  if (IsWaiting && (opensConditional(Line) || (!Held.empty() && !hasCode(Line)))) {
+    Held.push_back(Line.str());
+    return Done;
+  }
+  const std::vector<std::string> Before = std::exchange(Held, {});
+  if (IsWaiting && !belongsToWaitingInput(Line))
     Finish();
   if (!Open && Line.trim().empty())
     return Done;
 
-  Outline &Input = Open ? *Open : Open.emplace();
-  Input.addLine(Line);
-  if (Input.isBroken())
-    Judged = Completeness::Complete;
-  else
-    Judged = Input.isOpen() ? Completeness::Unfinished : judge(Input.tokens());
+  for (const std::string &Each : Before)
+    append(Each);
+  append(Line);
   if (Judged == Completeness::Complete)
     Finish();
   return Done;
@@ -36,8 +89,9 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
 std::optional<Chunk> Chunker::flush() {
   if (!Open)
     return std::nullopt;
-  Chunk Finished{Open->text().str(), Open->hasCode()};
+  Chunk Finished{Open->Typed.text().str(), Open->Typed.hasCode()};
   Open.reset();
+  Held.clear();
   return Finished;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/Completeness.h"
+#include "input/Macros.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace curepl {
@@ -21,16 +22,31 @@ public:
 
   bool isEmpty() const { return !Open; }
   /// The next line is C++ whatever it looks like.
-  bool isUnfinished() const { return Open && Judged == Completeness::Unfinished; }
+  bool isUnfinished() const {
+    return Open && (Judged == Completeness::Unfinished || !Held.empty());
+  }
   /// Ending here would cut a construct short.
-  bool needsMore() const { return Open && Judged != Completeness::MayGoOn; }
-  size_t depth() const { return Open ? Open->depth() : 0; }
-  llvm::StringRef text() const { return Open ? Open->text() : ""; }
+  bool needsMore() const { return isUnfinished() || (Open && Judged == Completeness::Head); }
+  size_t depth() const { return Open ? Open->Typed.depth() : 0; }
+  llvm::StringRef text() const { return Open ? Open->Typed.text() : ""; }
 
 private:
-  bool belongsToWaitingInput(llvm::StringRef Line) const;
+  struct OpenInput {
+    Outline Typed;
+    /// What is judged: the same lines with their macros expanded.
+    Outline Expanded;
+    /// The last lines, while they are cut short and cannot be expanded.
+    std::string Unexpanded;
+  };
 
-  std::optional<Outline> Open;
+  bool belongsToWaitingInput(llvm::StringRef Line) const;
+  void append(llvm::StringRef Line);
+  void expand(llvm::StringRef Line);
+
+  Macros Known;
+  std::optional<OpenInput> Open;
+  /// An #if after a waiting input, until the code in it shows which input it belongs to.
+  std::vector<std::string> Held;
   Completeness Judged = Completeness::Complete;
 };
 

@@ -43,6 +43,35 @@ int angleDepth(Tokens All) {
   return Depth;
 }
 
+/// What follows the `<...>` that `All` starts with, if that is closed.
+std::optional<Tokens> afterAngles(Tokens All) {
+  int Depth = 0;
+  while (!All.empty()) {
+    Depth += angleDepth(All.consume_front());
+    if (Depth <= 0)
+      return All;
+  }
+  return std::nullopt;
+}
+
+template <class... Ts> bool contains(Tokens All, Ts... Choices) {
+  return llvm::any_of(All, [&](const OutlineToken &Token) { return Token.isOneOf(Choices...); });
+}
+
+/// Whether `All` ends in the `requires` or `requires (T t)` that starts an expression, and not a
+/// clause, so that the braces after it are not a body.
+bool awaitsRequirements(Tokens All) {
+  if (!All.empty() && All.back().is(tok::l_paren))
+    All = All.drop_back();
+  return All.size() > 1 && All.back().is("requires") &&
+         All[All.size() - 2].isOneOf("requires", "and", "or", tok::ampamp, tok::pipepipe,
+                                     tok::equal, tok::exclaim);
+}
+
+bool endsInRequirements(Tokens All) {
+  return All.back().is(tok::l_brace) && awaitsRequirements(All.drop_back());
+}
+
 /// Whether the last token reads as the name in a declaration, with a type before it.
 bool endsInDeclaredName(Tokens All) {
   if (All.size() < 2 || !All.back().isWord() || angleDepth(All) != 0)
@@ -69,15 +98,12 @@ bool looksLikeParameters(Tokens Inside) {
 
 /// Whether `Front(Parameters)` starts a function's declaration.
 bool declaresFunction(Tokens Front, Tokens Parameters) {
-  if (llvm::any_of(Front, [](const OutlineToken &Token) { return Token.is("operator"); }))
-    return Front[0].isWord() && llvm::none_of(Front, [](const auto &Token) {
-             return Token.isOneOf(tok::period, tok::arrow);
-           });
+  if (contains(Front, "operator"))
+    return Front[0].isWord() && !contains(Front, tok::period, tok::arrow);
   if (Front.empty() || !Front.back().isWord() || Front[0].isOneOf("return", "throw", "using") ||
-      isOperatorWord(Front[0]) || llvm::any_of(Front, [](const OutlineToken &Token) {
-        return Token.isOneOf(tok::equal, tok::period, tok::arrow, tok::lessless, tok::plus,
-                             tok::minus, tok::question);
-      }))
+      isOperatorWord(Front[0]) ||
+      contains(Front, tok::equal, tok::period, tok::arrow, tok::lessless, tok::plus, tok::minus,
+               tok::question))
     return false;
 
   const OutlineToken &Name = Front.back();
@@ -101,18 +127,16 @@ bool isFunctionHead(Tokens All) {
   if (Open == All.size() || !declaresFunction(All.take_front(Open), All[Open].Inside))
     return false;
   const Tokens After = All.drop_front(Open + 1);
-  const auto Has = [&](tok::TokenKind Kind) {
-    return llvm::any_of(After, [Kind](const OutlineToken &Token) { return Token.is(Kind); });
-  };
   // In `S::S() : a{1}` the braces follow a name, and are not the body.
-  if (Has(tok::colon))
+  if (contains(After, tok::colon))
     return !All.back().is(tok::l_brace) || !All[All.size() - 2].isOneOf(tok::l_paren, tok::l_brace);
-  return !Has(tok::l_brace) && !Has(tok::equal);
+  return !contains(After, tok::equal) &&
+         (!contains(After, tok::l_brace) || endsInRequirements(All));
 }
 
 bool isLambdaHead(Tokens All) {
-  for (size_t Index = All.size(); Index-- > 0 && !All[Index].is(tok::l_brace);)
-    if (All[Index].is(tok::l_square) && (Index == 0 || All[Index - 1].is(tok::equal)))
+  for (; !All.empty() && !All.back().is(tok::l_brace); All = All.drop_back())
+    if (All.back().is(tok::l_square) && (All.size() == 1 || All[All.size() - 2].is(tok::equal)))
       return true;
   return false;
 }
@@ -122,7 +146,7 @@ bool isScopeHead(Tokens All) {
     return true;
   All = All.drop_while(isSpecifier);
   if (All.empty() || !All[0].isOneOf("struct", "class", "union", "enum", "namespace") ||
-      llvm::any_of(All, [](const auto &Token) { return Token.isOneOf(tok::l_brace, tok::equal); }))
+      contains(All, tok::l_brace, tok::equal))
     return false;
   // `struct S s` declares a variable.
   const Tokens Name =
@@ -134,8 +158,10 @@ bool isScopeHead(Tokens All) {
 
 bool needsOperand(Tokens All) {
   const OutlineToken &Last = All.back();
+  if (awaitsRequirements(All))
+    return true;
   if (Last.isWord())
-    return isSpecifier(Last) || isTypeKeyword(Last) ||
+    return isSpecifier(Last) || (isTypeKeyword(Last) && !contains(All, "new")) ||
            Last.isOneOf("using", "operator", "requires") ||
            (isOperatorWord(Last) && !Last.is("delete"));
   // The end of a comment that was never begun.
@@ -143,17 +169,91 @@ bool needsOperand(Tokens All) {
       All[All.size() - 2].is(tok::star))
     return false;
   if (Last.isOneOf(tok::greater, tok::greatergreater))
-    return angleDepth(All) < 0 || isSpecifier(All[0]) || isTypeKeyword(All[0]);
+    return angleDepth(All) < 0 ||
+           ((isSpecifier(All[0]) || isTypeKeyword(All[0])) && !contains(All, tok::equal));
   if (Last.is(tok::l_paren))
     return All.size() > 1 && takesAttributeArguments(All[All.size() - 2]) && isSpecifier(All[0]);
   return tok::getPunctuatorSpelling(Last.Kind) &&
          !Last.isOneOf(tok::l_square, tok::l_brace, tok::plusplus, tok::minusminus);
 }
 
+bool isStandardType(const OutlineToken &Name) {
+  return Name.isOneOf("string", "string_view", "size_t", "ptrdiff_t", "int8_t", "int16_t",
+                      "int32_t", "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t", "vector",
+                      "array", "deque", "list", "map", "set", "unordered_map", "unordered_set",
+                      "pair", "tuple", "optional", "variant", "span", "function", "complex",
+                      "unique_ptr", "shared_ptr");
+}
+
+/// Whether `All` is one name that can only be a type: `std::vector<int>` or `static S`, but not
+/// `S` or `pi<int>`.
+bool isLoneType(Tokens All) {
+  Tokens Rest =
+      All.drop_while([](const auto &Token) { return isSpecifier(Token) || Token.is("const"); });
+  const bool IsStandard = Rest.size() > 2 && Rest[0].is("std") && Rest[1].is(tok::coloncolon) &&
+                          isStandardType(Rest[2]);
+  if (IsStandard)
+    Rest = Rest.drop_front(2);
+  else if (Rest.size() == All.size())
+    return false;
+  while (Rest.size() > 2 && Rest[1].is(tok::coloncolon) && !IsStandard)
+    Rest = Rest.drop_front(2);
+  if (Rest.empty() || !Rest.consume_front().isWord())
+    return false;
+  if (!Rest.empty() && Rest[0].is(tok::less))
+    Rest = afterAngles(Rest).value_or(Rest);
+  return Rest.empty();
+}
+
+/// A type ends in tokens that an expression cannot end in: `using P = int *`.
+Completeness judgeAlias(Tokens All) {
+  const bool IsCutShort = All.back().isOneOf(tok::equal, tok::coloncolon, tok::arrow, "typename",
+                                             "struct", "class", "decltype");
+  return IsCutShort || angleDepth(All) > 0 ? Unfinished : Complete;
+}
+
+/// Whether the braces at the end are those of `X<T>::X() : a{1}`.
+bool endsInMemberInitialiser(Tokens All) {
+  const Tokens Front = All.take_until([](const auto &Token) { return Token.is(tok::colon); });
+  return Front.size() < All.size() && !contains(Front, "struct", "class", "union") &&
+         !All[All.size() - 2].isOneOf(tok::l_paren, tok::l_brace, tok::ellipsis);
+}
+
+/// Whether there is an `=` that is neither an operator's name nor a default template argument.
+bool hasInitialiser(Tokens All) {
+  int Depth = 0;
+  for (size_t Index = 1; Index < All.size(); ++Index) {
+    if (All[Index - 1].is("operator"))
+      continue;
+    Depth += angleDepth(All[Index]);
+    if (Depth == 0 && All[Index].is(tok::equal))
+      return true;
+  }
+  return false;
+}
+
+Completeness judgeTemplate(Tokens All) {
+  if (!hasInitialiser(All)) {
+    const Tokens Declared = afterAngles(All.drop_front()).value_or(All);
+    const bool HasBody = Declared.size() > 1 && All.back().is(tok::l_brace) &&
+                         !endsInRequirements(All) && !endsInMemberInitialiser(Declared);
+    return HasBody ? Complete : Unfinished;
+  }
+  if (contains(All, "using"))
+    return judgeAlias(All);
+  if (needsOperand(All))
+    return Unfinished;
+  return isLambdaHead(All) ? Head : Complete;
+}
+
 /// Judges a declaration or an expression that has no semicolon.
 Completeness judgeUnterminated(Tokens All) {
   if (All[0].is("template"))
-    return All.back().is(tok::l_brace) && !isFunctionHead(All) ? Complete : Unfinished;
+    return judgeTemplate(All);
+  if (All[0].is("using") && contains(All, tok::equal))
+    return judgeAlias(All);
+  if (isLoneType(All) || (All[0].is("typedef") && All.back().is(tok::l_brace)))
+    return Unfinished;
   if (isFunctionHead(All) && (All.back().isWord() || !needsOperand(All)))
     return Head;
   if (needsOperand(All))
@@ -203,7 +303,10 @@ private:
     }
     if (!take("try"))
       return simple();
-    bool Closed = take(tok::l_brace);
+    return handlers(take(tok::l_brace));
+  }
+
+  Completeness handlers(bool Closed) {
     while (take("catch"))
       Closed = take(tok::l_paren) && take(tok::l_brace);
     return Closed ? MayGoOn : Unfinished;
@@ -224,11 +327,15 @@ private:
     while (!Rest.empty()) {
       if (take(tok::semi))
         return Complete;
+      // The body of a function, as in `int f() try {}`.
+      if (take("try")) {
+        Rest = Rest.drop_until([](const auto &Token) { return Token.isOneOf("catch", tok::semi); });
+        return handlers(!Rest.empty());
+      }
       // A word after a body starts something new.
-      if (take(tok::l_brace) && !Rest.empty() && Rest[0].isWord())
+      if (Rest.consume_front().is(tok::l_brace) && !Rest.empty() && Rest[0].isWord() &&
+          !endsInRequirements(Start.drop_back(Rest.size())))
         return Complete;
-      if (!Rest.empty() && !Rest[0].isOneOf(tok::semi, tok::l_brace))
-        Rest = Rest.drop_front();
     }
     return judgeUnterminated(Start);
   }
