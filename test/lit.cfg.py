@@ -38,8 +38,8 @@ if device == "auto":
     device = "gpu" if has_gpu else "cpu"
 config.available_features.add("has-gpu" if has_gpu else "no-gpu")
 config.available_features.add(f"device-{device}")
-if starts_on(device):
-    config.available_features.add("cuda-runtime")
+if not starts_on(device):
+    lit_config.fatal(f"{curepl} does not start with --device={device}")
 
 unit_tests = curepl.parent.parent / "test/unit-tests"
 if unit_tests.exists():

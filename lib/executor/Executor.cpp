@@ -4,6 +4,7 @@
 #include "executor/FaultGuard.h"
 #include "executor/Libraries.h"
 #include "executor/ScalarText.h"
+#include "executor/StaticGuards.h"
 #include "executor/ValuePrinter.h"
 #include "executor/cuda/Device.h"
 #include "support/Environment.h"
@@ -131,6 +132,8 @@ private:
                     .Default(findPrinterCallback(Name));
     if (Own)
       return Own;
+    if (void *Address = findGuardFunction(Name))
+      return Address;
     if (void *Address = Cuda ? Cuda->resolve(Name) : nullptr) {
       if (!std::exchange(DeviceUsed, true))
         Session.send(ExecutorReply(Progress::FirstDeviceUse));

@@ -1,5 +1,6 @@
 #include "executor/FaultGuard.h"
 
+#include "executor/StaticGuards.h"
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <sys/syscall.h>
@@ -218,6 +219,7 @@ std::optional<Fault> FaultGuard::run(function_ref<void()> Code) {
     runCatching(Code);
   }
   Running = 0;
+  abandonStaticGuards();
   return Faulted ? std::optional(Last) : std::nullopt;
 }
 

@@ -57,6 +57,7 @@ public:
   const Journal &journal() const { return Accepted; }
   const DeviceReport &device() const { return Device; }
   const Toolchain &toolchain() const { return Tools; }
+  bool isEmpty() const { return Accepted.empty(); }
   bool hasExited() const { return Executor.exitStatus().has_value(); }
 
   /// These apply to the inputs that follow.

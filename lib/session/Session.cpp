@@ -86,6 +86,8 @@ void Session::addLine(std::string_view Text) {
     Self->runWaitingInput();
     idle();
     Self->Meta.run(Line);
+    if (Self->Core.isEmpty())
+      Self->Lines = Chunker();
   } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
     for (const Chunk &Input : Self->Lines.addLine(Line))
       Self->run(Input);

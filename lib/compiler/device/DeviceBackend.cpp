@@ -8,6 +8,9 @@
 #include "support/Error.h"
 #include "support/Target.h"
 #include "support/Temps.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -17,6 +20,21 @@ namespace {
 
 bool isKernel(const Symbol &Each) {
   return Each.function() && Each.function()->hasKernelCallingConv();
+}
+
+/// Clang's atomicAdd for float2 and float4 is assembly without `volatile`, so the addition vanishes
+/// when its result is unused.
+void keepAtomicAssembly(Function &Body) {
+  for (Instruction &Each : instructions(Body)) {
+    auto *Call = dyn_cast<CallInst>(&Each);
+    const auto *Assembly = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+    if (!Assembly || !Assembly->getAsmString().starts_with("atom."))
+      continue;
+    Call->setCalledOperand(InlineAsm::get(Assembly->getFunctionType(), Assembly->getAsmString(),
+                                          Assembly->getConstraintString(),
+                                          /*hasSideEffects=*/true));
+    Call->removeFnAttr(Attribute::Memory);
+  }
 }
 
 class DeviceBackend final : public Backend {
@@ -60,6 +78,7 @@ void DeviceBackend::admit(Module &Input) {
       Variable.setConstant(true);
     }
   }
+  for_each(Input, keepAtomicAssembly);
   Pointers.lower(Input);
 }
 

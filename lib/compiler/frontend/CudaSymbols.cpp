@@ -2,7 +2,10 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclContextInternals.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -15,7 +18,31 @@ template <class Attribute> bool isWritten(const VarDecl *Variable) {
   return Found && !Found->isImplicit();
 }
 
+class SharedNameReleaser : public DynamicRecursiveASTVisitor {
+public:
+  bool VisitVarDecl(VarDecl *Variable) override {
+    if (!Variable->getFirstDecl()->isLocalExternDecl() || !Variable->hasAttr<CUDASharedAttr>())
+      return true;
+    ASTContext &AST = Variable->getASTContext();
+    Variable->addAttr(
+        AsmLabelAttr::CreateImplicit(AST, ("__dynamic_" + Variable->getName()).str()));
+    DeclContext *const Tables[] = {
+        Variable->getDeclContext()->getRedeclContext()->getPrimaryContext(),
+        AST.getExternCContextDecl()};
+    for (DeclContext *Table : Tables)
+      if (llvm::is_contained(Table->lookup(Variable->getDeclName()), Variable))
+        (*Table->getLookupPtr())[Variable->getDeclName()].remove(Variable);
+    return true;
+  }
+};
+
 } // namespace
+
+void releaseSharedNames(ArrayRef<NamedDecl *> Declarations) {
+  for (NamedDecl *Each : Declarations)
+    if (isa<FunctionDecl>(Each) && !Each->isTemplated())
+      SharedNameReleaser().TraverseDecl(Each);
+}
 
 bool isDeviceVariable(const VarDecl *Variable) {
   return (isWritten<CUDADeviceAttr>(Variable) || isWritten<CUDAConstantAttr>(Variable)) &&
@@ -73,6 +100,21 @@ void classifyDeviceVariables(const Emitter &Declarations, ParsedInput &Input) {
       Input.Exported.push_back(Symbol.getName().str());
     if (isManaged(Variable))
       Input.Managed.insert(Symbol.getName());
+  }
+}
+
+void applyClusterDimensions(const Emitter &Declarations, llvm::Module &Input) {
+  for (llvm::Function &Kernel : Input) {
+    const Decl *Source =
+        Kernel.hasKernelCallingConv() ? Declarations.declarationOf(Kernel.getName()) : nullptr;
+    const auto *Cluster = Source ? Source->getAttr<CUDAClusterDimsAttr>() : nullptr;
+    if (!Cluster)
+      continue;
+    std::vector<std::string> Sizes;
+    for (const Expr *Size : {Cluster->getX(), Cluster->getY(), Cluster->getZ()})
+      Sizes.push_back(Size ? toString(Size->EvaluateKnownConstInt(Source->getASTContext()), 10)
+                           : "1");
+    Kernel.addFnAttr("nvvm.cluster_dim", llvm::join(Sizes, ","));
   }
 }
 

@@ -11,6 +11,10 @@ namespace curepl {
 bool isDeviceVariable(const clang::VarDecl *Variable);
 bool isManaged(const clang::VarDecl *Variable);
 
+/// A kernel's `extern __shared__ float s[]` claims the name and the symbol in its whole namespace,
+/// so that no later input could declare `s` with another type. Call this before generating code.
+void releaseSharedNames(llvm::ArrayRef<clang::NamedDecl *> Declarations);
+
 /// The symbol for a declaration, as the given mangler spells it.
 std::string mangle(clang::MangleContext &Mangler, clang::GlobalDecl Symbol);
 
@@ -20,5 +24,9 @@ void findDeviceHandles(const Emitter &Declarations, clang::MangleContext &Device
 
 /// On the device: marks which variables can change, and lists those that the host can name.
 void classifyDeviceVariables(const Emitter &Declarations, ParsedInput &Input);
+
+/// On the device: Clang accepts __cluster_dims__ and then drops it, so the kernel would run without
+/// clusters.
+void applyClusterDimensions(const Emitter &Declarations, llvm::Module &Input);
 
 } // namespace curepl

@@ -111,7 +111,7 @@ bool Frontend::Implementation::start(const std::string &Pch, const std::string &
     Parser->parse({.Text = Directives});
 
   ASTContext &AST = Compiler.getASTContext();
-  Redefined = std::make_unique<Redefinitions>(AST, *Action.Code);
+  Redefined = std::make_unique<Redefinitions>(AST, *Action.Code, Config.Redefine);
   if (AST.getLangOpts().CUDA && !Config.ForDevice)
     DeviceMangler.reset(AST.createMangleContext(AST.getAuxTargetInfo()));
   return !Compiler.getDiagnostics().hasErrorOccurred();
@@ -120,7 +120,8 @@ bool Frontend::Implementation::start(const std::string &Pch, const std::string &
 void Frontend::Implementation::findAmendment(const Diagnostic &Info, unsigned PrimaryID,
                                              CompileReply &Reply) {
   std::optional<Amendment> Mend = mendExplicitCapture(Info);
-  if (!Mend && Config.Redefine)
+  // An `extern` declaration in a function may clash with a global, but must not displace it.
+  if (!Mend && !Compiler.getSema().CurContext->isFunctionOrMethod())
     Mend = Redefined->mend(Info, PrimaryID);
   if (Mend)
     Reply.Amendments.push_back(std::move(*Mend));
@@ -141,6 +142,8 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
                                                               unsigned Number) {
   const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
   emitVariablesAtOnce(Declarations);
+  if (Compiler.getLangOpts().CUDA)
+    releaseSharedNames(Declarations);
   numberLambdasInNamespaces(Text.Declarations, LambdaCount);
   Unnamed.add(Declarations, Number);
   Unnamed.setNamed(true);
@@ -151,10 +154,12 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
   if (!Result.Module || Compiler.getDiagnostics().hasErrorOccurred())
     return std::nullopt;
   numberMadeUpSymbols(*Result.Module, *Action.Code, Number);
-  if (Config.ForDevice)
+  if (Config.ForDevice) {
     classifyDeviceVariables(*Action.Code, Result);
-  else if (DeviceMangler)
+    applyClusterDimensions(*Action.Code, *Result.Module);
+  } else if (DeviceMangler) {
     findDeviceHandles(*Action.Code, *DeviceMangler, Result);
+  }
   Unnamed.setNamed(false);
   return Result;
 }

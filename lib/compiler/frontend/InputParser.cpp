@@ -103,6 +103,34 @@ bool InputParser::valueIsWanted() const {
          !Analysis.getDiagnostics().hasErrorOccurred();
 }
 
+/// To C++, `int(d);` declares `d`, which would here displace the variable that was to be converted.
+bool InputParser::atCastOfVariable() {
+  // Passes over one type name, with its scopes and template arguments.
+  unsigned Ahead = 0;
+  int Angles = 0;
+  for (bool NameSeen = false; Angles > 0 || Parser.GetLookAheadToken(Ahead).isNot(tok::l_paren);
+       ++Ahead) {
+    const Token Next = Parser.GetLookAheadToken(Ahead);
+    if (Next.isOneOf(tok::semi, tok::eof, tok::l_brace))
+      return false;
+    if (Angles > 0 || Next.is(tok::less))
+      Angles += Next.is(tok::less) - Next.is(tok::greater) - 2 * Next.is(tok::greatergreater);
+    else if (Next.isOneOf(tok::coloncolon, tok::annot_cxxscope))
+      NameSeen = false;
+    else if (std::exchange(NameSeen, true) ||
+             !(Next.isOneOf(tok::identifier, tok::annot_template_id) ||
+               Next.isSimpleTypeSpecifier(Parser.getLangOpts())))
+      return false;
+  }
+  const Token Name = Parser.GetLookAheadToken(Ahead + 1);
+  if (Name.isNot(tok::identifier) || Parser.GetLookAheadToken(Ahead + 2).isNot(tok::r_paren) ||
+      Parser.GetLookAheadToken(Ahead + 3).isNot(tok::semi))
+    return false;
+  return isa_and_nonnull<ValueDecl>(
+      Analysis.LookupSingleName(Parser.getCurScope(), Name.getIdentifierInfo(), Name.getLocation(),
+                                Sema::LookupOrdinaryName));
+}
+
 bool InputParser::atStatement() {
   const Token &First = Parser.getCurToken();
   if (First.isOneOf(tok::semi, tok::r_brace, tok::kw_template, tok::kw_extern, tok::kw_inline,
@@ -113,7 +141,10 @@ bool InputParser::atStatement() {
   if (First.is(tok::l_square))
     return Parser.NextToken().isNot(tok::l_square);
   // At file scope, asm("nop") would never run.
-  return First.is(tok::kw_asm) || !startsDeclaration(Parser);
+  if (First.is(tok::kw_asm) || !startsDeclaration(Parser))
+    return true;
+  AtCast = atCastOfVariable();
+  return AtCast;
 }
 
 void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResult()> MakeBody) {
@@ -151,7 +182,13 @@ void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResu
 
 void InputParser::parseStatement() {
   addStatement(Parser.getCurToken().getLocation(), [this]() -> StmtResult {
-    const StmtResult Parsed = parseOneStatement(Parser);
+    StmtResult Parsed;
+    if (std::exchange(AtCast, false)) {
+      Parsed = Analysis.ActOnExprStmt(Parser.ParseExpression());
+      Parser.TryConsumeToken(tok::semi);
+    } else {
+      Parsed = parseOneStatement(Parser);
+    }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
     return Value && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
   });

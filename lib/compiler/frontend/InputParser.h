@@ -24,6 +24,7 @@ public:
 
 private:
   void enter(const CompileInput &Input);
+  bool atCastOfVariable();
   bool atStatement();
   void parseDeclaration();
   void parseStatement();
@@ -35,6 +36,8 @@ private:
   clang::Parser Parser;
   const CompileInput *Current = nullptr;
   ParsedText Result;
+  /// The statement that comes next would be parsed as a declaration.
+  bool AtCast = false;
 };
 
 } // namespace curepl

@@ -6,6 +6,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclContextInternals.h"
 #include "clang/AST/DeclTemplate.h"
+
 #include "clang/Basic/DiagnosticSema.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -21,7 +22,8 @@ bool pointsAtClash(unsigned NoteID) {
       {diag::note_previous_definition, diag::note_previous_declaration, diag::note_previous_use,
        diag::note_template_prev_declaration, diag::note_template_param_prev_default_arg,
        diag::note_template_nontype_parm_prev_declaration, diag::note_using_decl_conflict,
-       diag::note_using_decl, diag::note_extern_c_global_conflict},
+       diag::note_using_decl, diag::note_extern_c_global_conflict,
+       diag::note_previous_namespace_alias},
       NoteID);
 }
 
@@ -112,7 +114,7 @@ const FunctionDecl *findSuccessor(const NamedDecl *Hidden, ArrayRef<NamedDecl *>
 
 std::optional<Amendment> Redefinitions::mend(const Diagnostic &Note, unsigned ErrorID) const {
   const NamedDecl *Old = pointsAtClash(Note.getID()) ? Earlier.at(Note.getLocation()) : nullptr;
-  if (!Old || !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
+  if (!Allowed || !Old || !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
     return std::nullopt;
   if (ErrorID == diag::err_redefinition && canReopen(Old))
     return Amendment{Amendment::Action::Reopen, UserDeclarations::keyOf(Old)};
@@ -227,8 +229,20 @@ void Redefinitions::noteRemainingUsers(const NamedDecl *Shadowed) {
                     " again to use the new one");
 }
 
+/// C++ lets a variable or function hide a class of its name, so Sema reports no clash.
+void Redefinitions::hideNamesakes(const TagDecl *Tag) {
+  const DeclContext *Home = Tag->getDeclContext()->getRedeclContext();
+  if (!Home->isFileContext() || !Tag->getIdentifier() || !Tag->isThisDeclarationADefinition())
+    return;
+  for (NamedDecl *Old : llvm::to_vector(Home->lookup(Tag->getDeclName())))
+    if (isa<VarDecl, FunctionDecl>(Old) && Earlier.at(Old->getLocation()) == Old &&
+        !hasCLinkage(Old))
+      hide(Old);
+}
+
 std::vector<Rebinding> Redefinitions::settle(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
   for (NamedDecl *New : Declarations) {
+
     const auto *Decomposition = dyn_cast<DecompositionDecl>(New);
     const auto IsReused = [this](const NamedDecl *Named) {
       return ReusedNames.contains(Named->getDeclName());
@@ -236,6 +250,8 @@ std::vector<Rebinding> Redefinitions::settle(ArrayRef<NamedDecl *> Declarations,
     if (New->isCanonicalDecl() && canHide(New) &&
         (Decomposition ? llvm::any_of(Decomposition->bindings(), IsReused) : IsReused(New)))
       giveOwnSymbols(New, Input);
+    if (const auto *Tag = dyn_cast<TagDecl>(New); Tag && Allowed)
+      hideNamesakes(Tag);
   }
 
   std::vector<Rebinding> Rebindings;

@@ -16,8 +16,8 @@ namespace curepl {
 
 class Redefinitions {
 public:
-  Redefinitions(clang::ASTContext &AST, Emitter &Code)
-      : AST(AST), Code(Code), Mangler(AST.createMangleContext()) {}
+  Redefinitions(clang::ASTContext &AST, Emitter &Code, bool Allowed)
+      : AST(AST), Code(Code), Allowed(Allowed), Mangler(AST.createMangleContext()) {}
 
   /// What would mend the error with ID `ErrorID`, if `Note` points at an earlier input's
   /// declaration.
@@ -40,6 +40,7 @@ private:
   };
 
   void hide(clang::NamedDecl *Declaration);
+  void hideNamesakes(const clang::TagDecl *Tag);
   void reopen(clang::DeclaratorDecl *Definition);
   void settleReopened(const Reopened &Old, unsigned Input, std::vector<Rebinding> &Rebindings);
   void noteRemainingUsers(const clang::NamedDecl *Shadowed);
@@ -49,6 +50,7 @@ private:
 
   clang::ASTContext &AST;
   Emitter &Code;
+  bool Allowed;
   std::unique_ptr<clang::MangleContext> Mangler;
   UserDeclarations Earlier;
   /// Every name that was ever hidden; anything declared with one needs a tag.

@@ -84,7 +84,10 @@ bool Device::owns(const void *Start, size_t Size) {
            Found->Size - (Memory->Window.forHost(Begin) - Memory->Window.forHost(Found->Start));
   const std::scoped_lock Guard(Lock);
   auto Range = Registered.upper_bound(Begin);
-  return Range != Registered.begin() && (--Range, Begin + Size <= Range->first + Range->second);
+  if (Range == Registered.begin())
+    return false;
+  --Range;
+  return Begin + Size <= Range->first + Range->second;
 }
 
 cudaError_t &lastError() {

@@ -201,12 +201,20 @@ void emitAtomic(StepEmitter &E) {
   const LaneFunction Function = findAtomic(Operation, E.type(), Where == Space::Shared);
   if (!Function)
     return E.refuse();
-  SmallVector<Value *> Arguments{lanePointers(E, 0, Where, E.type().totalBits() / 8), E.read(1)};
-  if (Operation == "cas")
-    Arguments.push_back(E.read(2));
-  E.call(Function, Arguments);
-  if (E.Current.is("atom"))
-    E.write(0, E.callResult(E.type().totalBits()));
+  // Each element of a vector is atomic by itself.
+  const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
+  const uint64_t Count = Vector.empty() ? 1 : Vector[1] - '0';
+  const uint64_t Bytes = E.type().totalBits() / 8;
+  Value *First = lanePointers(E, 0, Where, Count * Bytes);
+  for (uint64_t Index = 0; Index < Count; ++Index) {
+    SmallVector<Value *> Arguments{E.B.CreatePtrAdd(First, E.B.getInt64(Index * Bytes)),
+                                   E.read(1 + Index)};
+    if (Operation == "cas")
+      Arguments.push_back(E.read(2));
+    E.call(Function, Arguments);
+    if (E.Current.is("atom"))
+      E.write(Index, E.callResult(E.type().totalBits()));
+  }
 }
 
 void emitAddressConversion(StepEmitter &E) {

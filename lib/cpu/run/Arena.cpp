@@ -92,11 +92,11 @@ void Arena::release(const void *Start) {
     End += After->second;
     removeGap(After);
   }
-  if (auto Before = Gaps.lower_bound(Begin);
-      Before != Gaps.begin() && (--Before, Before->first + Before->second == Begin)) {
-    Begin = Before->first;
-    removeGap(Before);
-  }
+  if (const auto Next = Gaps.lower_bound(Begin); Next != Gaps.begin())
+    if (const auto Before = std::prev(Next); Before->first + Before->second == Begin) {
+      Begin = Before->first;
+      removeGap(Before);
+    }
   addGap(Begin, End - Begin);
 }
 

@@ -53,6 +53,15 @@ constexpr auto LaunchesGraph = [](auto Real, cudaGraphExec_t Graph, cudaStream_t
   return Status ? Status : Real(Graph, Stream);
 };
 
+constexpr auto SetsAttribute = [](auto Real, const void *Stub, cudaFuncAttribute Attribute,
+                                  int Value) {
+  const DeviceModules::KernelInfo Kernel = TheDevice->Modules.findKernel(Stub);
+  const cudaError_t Status = Real(Kernel.Key, Attribute, Value);
+  if (Status == cudaSuccess)
+    TheDevice->Modules.noteAttribute(Kernel.Symbol, Attribute, Value);
+  return Status;
+};
+
 constexpr auto KernelFirst = [](auto Real, const void *Stub, auto... Rest) {
   return Real(kernelKey(Stub), Rest...);
 };
@@ -111,6 +120,9 @@ constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From
   if (Variable.Managed)
     return copyManaged(Variable.Managed + Offset, From, Count, Offset + Count <= Variable.Size,
                        Stream...);
+  // A graph would write only the copies that there are now.
+  if (TheDevice->Launches.isCapturing())
+    TheDevice->Modules.noteAddressEscaped(Shadow);
   // The next input's module may copy from this one, on another stream.
   TheDevice->Launches.noteWork();
   cudaError_t Status = Real(Variable.Key, From, Count, Offset, Kind, Stream...);
@@ -199,7 +211,7 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaLaunchCooperativeKernel, Launches),
     INTERPOSE(cudaLaunchKernelExC, LaunchesWithConfig),
     INTERPOSE(cudaGraphLaunch, LaunchesGraph),
-    INTERPOSE(cudaFuncSetAttribute, KernelFirst),
+    INTERPOSE(cudaFuncSetAttribute, SetsAttribute),
     INTERPOSE(cudaFuncSetCacheConfig, KernelFirst),
     INTERPOSE(cudaFuncGetParamInfo, KernelFirst),
     INTERPOSE(cudaFuncGetAttributes, KernelSecond),

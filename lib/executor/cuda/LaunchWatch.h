@@ -18,6 +18,7 @@ public:
   /// User code has seen the last error.
   void noteErrorRead();
   void noteCapture(int Change) { Captures += Change; }
+  bool isCapturing() const { return Captures > 0; }
   void noteManagedVariablesLost() { ManagedVariablesLost = true; }
 
   /// Whether there is work to wait for, and waiting is allowed.

@@ -113,6 +113,11 @@ Error DeviceModules::load(unsigned Input, const HostCode &Host, DeviceCode Devic
     if (Error Failed = Api.check(CUDA_API(Api, cudaFuncGetAttributes)(
             &Attributes, Kernels[Added.Code.Kernels[0]].back().Key)))
       return Failed;
+  for (const std::string &Name : Added.Code.Kernels)
+    for (const auto &[Attribute, Value] : KernelAttributes.lookup(Name))
+      if (Error Failed = Api.check(
+              CUDA_API(Api, cudaFuncSetAttribute)(Kernels[Name].back().Key, Attribute, Value)))
+        return Failed;
   return Api.check(prepareDevice());
 }
 
@@ -120,8 +125,11 @@ void DeviceModules::unload(unsigned First) {
   const std::scoped_lock Guard(Lock);
   for (; !Live.empty() && Live.back()->Input >= First; Live.pop_back()) {
     const Module &Gone = *Live.back();
-    for (const std::string &Name : Gone.Code.Kernels)
+    for (const std::string &Name : Gone.Code.Kernels) {
       Kernels[Name].pop_back();
+      if (Kernels[Name].empty())
+        KernelAttributes.erase(Name);
+    }
     for (const WaitingKernel &Each : Gone.Code.Waiting)
       Kernels[Each.Symbol].pop_back();
     for (const Variable &Each : Gone.Variables)
@@ -150,6 +158,11 @@ DeviceModules::KernelInfo DeviceModules::findKernel(const void *Stub) {
   if (Versions.empty())
     return {nullptr, Symbol, Symbol};
   return {Versions.back().Key, Symbol, Versions.back().Missing};
+}
+
+void DeviceModules::noteAttribute(StringRef Symbol, cudaFuncAttribute Attribute, int Value) {
+  const std::scoped_lock Guard(Lock);
+  KernelAttributes[Symbol][Attribute] = Value;
 }
 
 DeviceModules::VariableInfo DeviceModules::findVariable(const void *Shadow) {

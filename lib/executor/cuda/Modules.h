@@ -9,6 +9,7 @@
 #include "executor/cuda/Runtime.h"
 #include "llvm/ADT/StringSet.h"
 #include <deque>
+#include <map>
 #include <mutex>
 
 namespace curepl {
@@ -35,6 +36,9 @@ public:
     llvm::StringRef Missing;
   };
   KernelInfo findKernel(const void *Stub);
+
+  /// A kernel keeps its attributes when it is built again.
+  void noteAttribute(llvm::StringRef Symbol, cudaFuncAttribute Attribute, int Value);
 
   struct VariableInfo {
     const void *Key = nullptr;
@@ -111,6 +115,7 @@ private:
   std::deque<Module> All;
   std::vector<Module *> Live;
   llvm::StringMap<std::vector<KernelVersion>> Kernels;
+  llvm::StringMap<std::map<cudaFuncAttribute, int>> KernelAttributes;
   llvm::StringMap<Storage> Variables;
   llvm::StringSet<> HandleNames;
   llvm::DenseMap<const void *, Handle> Handles;

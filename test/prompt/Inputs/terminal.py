@@ -39,6 +39,12 @@ class Terminal:
     def enter(self, line, *patterns):
         return self.type(line + "\n", "\n", *patterns, PROMPT)
 
+    def cancel(self):
+        """Ctrl-C, once the editor has drawn its line and sleeps on the keyboard."""
+        while Path(f"/proc/{self.process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "S":
+            time.sleep(0.01)
+        self.type(CTRL_C, PROMPT + "$")
+
     def family(self):
         """The processes of the terminal's session that are still running."""
         members = []
@@ -55,7 +61,7 @@ def test_editing(terminal):
     terminal.enter("answer(7)", r"\(int\) 42")
     terminal.enter(UP, r"\(int\) 42")
     terminal.type("void abandoned() {\n", r"\? ")
-    terminal.type(CTRL_C, PROMPT + "$")
+    terminal.cancel()
     terminal.type("int pasted() {\n\treturn\t5;\n}\npasted()\n", r"\(int\) 5", PROMPT)
     terminal.enter('"größe"', r'\) "größe"')
     assert "\x1b[" in terminal.enter("wrong", "error")
@@ -67,8 +73,8 @@ def test_completion(terminal):
     terminal.enter("", r"\(int\) 9")
     terminal.type("#include <unordered_m\t", "ap>")
     terminal.enter("")
-    terminal.type(".res\t", r"\.reset +\.restart")
-    terminal.type(CTRL_C, PROMPT + "$")
+    terminal.type(".res\t", r"\.reset +\.restart", PROMPT + r"\.res")
+    terminal.cancel()
 
 
 def test_interrupts(terminal):
@@ -102,7 +108,7 @@ assert not first.family()
 
 second = Terminal(NO_COLOR="1")
 assert "\x1b[" not in second.enter("wrong", "error")
-second.type(CTRL_R + "int answer", "int answer")
+second.type(CTRL_R + "int answer", r"answer\(int n\)")
 second.type("\x05\n", PROMPT + "$")
 second.enter("answer(4)", r"\(int\) 24")
 
