@@ -266,9 +266,10 @@ Error Commands::redirect(StringRef Target) {
       return systemFailure("cannot write " + Path);
   }
 
-  if (Running != "2>")
+  const bool OnlyErr = Running == "2>" || (Running == ">" && !File && !Out.isOutRedirected());
+  if (!OnlyErr)
     Out.redirectOut(File);
-  if (Running == "2>" || Running == "&>")
+  if (OnlyErr || Running == "&>")
     Out.redirectErr(File);
   Core.streamsChanged();
   return Error::success();

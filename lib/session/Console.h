@@ -24,6 +24,7 @@ public:
   const Stream &err() const { return Errs.back(); }
   /// With no stream, undoes the latest redirection.
   void redirectOut(Stream To) { redirect(Outs, std::move(To)); }
+  bool isOutRedirected() const { return Outs.size() > 1; }
   void redirectErr(Stream To) { redirect(Errs, std::move(To)); }
 
 private:

@@ -170,6 +170,8 @@ Error Loader::loadLibrary(StringRef Name) {
 
 Error Loader::load(StringRef Name) {
   Name = unquoted(Name);
+  if (Name.empty())
+    return failure("a file name is needed");
   if (const std::optional<std::string> Path = findSource(Name))
     include(*Path);
   else if (findLibrary(Name))

@@ -109,6 +109,15 @@ void DiagnosticCollector::HandleDiagnostic(DiagnosticsEngine::Level Level, const
         Info.getDiags()->getDiagnosticIDs()->getDescription(diag::err_expected_semi_declaration);
   else
     Info.FormatDiagnostic(Formatted);
+  if (Formatted.starts_with("use of undeclared identifier 'gCling'")) {
+    Diagnostics.push_back(
+        {.Level = Severity::Error,
+         .Rendered = "error: gCling is one of Cling's internals, and curepl does not have it\n"});
+    // Whatever follows comes of Clang's guess at another name.
+    Errors = MaxErrorsShown;
+    DropNotes = true;
+    return;
+  }
   CompilerDiagnostic &Result = Diagnostics.emplace_back();
   Result.Level = severityOf(Level);
   Result.Message = Formatted.str();

@@ -35,6 +35,12 @@ void Emitter::forward(std::function<void()> Call) {
 }
 
 bool Emitter::HandleTopLevelDecl(DeclGroupRef Group) {
+  auto *Function =
+      Group.isSingleDecl() ? dyn_cast_or_null<FunctionDecl>(Group.getSingleDecl()) : nullptr;
+  if (const FunctionDecl *Pattern =
+          Function ? Function->getTemplateInstantiationPattern() : nullptr;
+      Pattern && !Pattern->isFromASTFile())
+    Instances[Pattern->getCanonicalDecl()].insert(Function);
   forward([this, Group] { Generator->HandleTopLevelDecl(Group); });
   return true;
 }

@@ -23,6 +23,12 @@ public:
   /// Emits an inline or static function now, although this input does not use it.
   void require(const clang::FunctionDecl *Function) { Required.push_back(Function); }
 
+  /// The instances of one of the user's templated functions that have been given a body.
+  llvm::SmallVector<clang::FunctionDecl *> instancesOf(const clang::FunctionDecl *Pattern) const {
+    return llvm::to_vector(Instances.lookup(Pattern->getCanonicalDecl()));
+  }
+  void await(clang::FunctionDecl *Function) { Awaited.insert(Function); }
+
   /// Instantiates the templates that earlier code used before they had a body.
   void instantiateAwaited(clang::Sema &Analysis);
 
@@ -57,6 +63,7 @@ private:
   std::vector<const clang::FunctionDecl *> Required;
   /// The user's functions that emitted code calls and that have no body yet.
   llvm::SetVector<clang::FunctionDecl *> Awaited;
+  llvm::DenseMap<const clang::Decl *, llvm::SetVector<clang::FunctionDecl *>> Instances;
 };
 
 } // namespace curepl

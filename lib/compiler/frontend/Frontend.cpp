@@ -104,6 +104,9 @@ bool Frontend::Implementation::start(const std::string &Pch, const std::string &
   // `auto f = [&] { ... };` would be fine in a function, and is what people type.
   Compiler.getDiagnostics().setSeverity(diag::err_capture_default_non_local,
                                         diag::Severity::Ignored, {});
+  if (Config.Redefine)
+    Compiler.getDiagnostics().setSeverity(diag::err_explicit_instantiation_duplicate,
+                                          diag::Severity::Ignored, {});
   Compiler.createSema(TU_Incremental, nullptr);
   Parser = std::make_unique<InputParser>(Compiler.getSema(), Diagnostics);
 
@@ -150,6 +153,7 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
 
   ParsedInput Result{.Number = Number};
   Result.Rebindings = Redefined->settle(Declarations, Number);
+  Redefined->setTagged(true);
   Result.Module = Action.Code->emit();
   if (!Result.Module || Compiler.getDiagnostics().hasErrorOccurred())
     return std::nullopt;
@@ -160,6 +164,7 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
   } else if (DeviceMangler) {
     findDeviceHandles(*Action.Code, *DeviceMangler, Result);
   }
+  Redefined->setTagged(false);
   Unnamed.setNamed(false);
   return Result;
 }

@@ -182,6 +182,8 @@ void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResu
 
 void InputParser::parseStatement() {
   addStatement(Parser.getCurToken().getLocation(), [this]() -> StmtResult {
+    // As in Cling, `return 4;` works out its operand and prints nothing.
+    const bool Returns = Parser.TryConsumeToken(tok::kw_return);
     StmtResult Parsed;
     if (std::exchange(AtCast, false)) {
       Parsed = Analysis.ActOnExprStmt(Parser.ParseExpression());
@@ -190,7 +192,7 @@ void InputParser::parseStatement() {
       Parsed = parseOneStatement(Parser);
     }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
-    return Value && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
+    return Value && !Returns && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
   });
 }
 

@@ -43,9 +43,13 @@ bool bindsLate(const FunctionDecl *Function) {
 bool canReopen(const NamedDecl *Declaration) {
   if (const auto *Variable = dyn_cast<VarDecl>(Declaration))
     return Variable->isStaticDataMember() && Variable->isOutOfLine() && !Variable->isTemplated();
-  const auto *Function = dyn_cast<FunctionDecl>(Declaration);
-  return Function && bindsLate(Function) && Function->doesThisDeclarationHaveABody() &&
-         !(Function->getDeclaredReturnType()->getContainedDeducedType() && canHide(Function));
+  const FunctionDecl *Function = Declaration->getAsFunction();
+  if (!Function || !(Function->doesThisDeclarationHaveABody() ||
+                     (Function->isDefaulted() && Function->isOutOfLine())))
+    return false;
+  // What cannot be hidden has no other way.
+  return !canHide(Declaration) ||
+         (bindsLate(Function) && !Function->getDeclaredReturnType()->getContainedDeducedType());
 }
 
 bool hasCLinkage(const NamedDecl *Declaration) {
@@ -118,7 +122,7 @@ std::optional<Amendment> Redefinitions::mend(const Diagnostic &Note, unsigned Er
     return std::nullopt;
   if (ErrorID == diag::err_redefinition && canReopen(Old))
     return Amendment{Amendment::Action::Reopen, UserDeclarations::keyOf(Old)};
-  if (canHide(Old))
+  if (canHide(Old) || Specialisations::canWithdraw(Old))
     return Amendment{Amendment::Action::Hide, UserDeclarations::keyOf(Old)};
   return std::nullopt;
 }
@@ -127,6 +131,11 @@ void Redefinitions::hide(NamedDecl *Declaration) {
   if (!Superseded.insert(Declaration->getCanonicalDecl()).second)
     return;
   Hidden.push_back(Declaration);
+  if (Specialisations::canWithdraw(Declaration))
+    return Specialised.withdraw(Declaration);
+  for (UsingShadowDecl *Alias : Aliases)
+    if (declaresSameEntity(Alias->getTargetDecl(), Declaration))
+      Alias->clearIdentifierNamespace();
   ReusedNames.insert(Declaration->getDeclName());
   // No lookup finds a declaration that is in no identifier namespace.
   for (Decl *Each : Declaration->redecls())
@@ -150,8 +159,16 @@ void Redefinitions::reopen(DeclaratorDecl *Definition) {
     return;
   }
   auto *Function = cast<FunctionDecl>(Definition);
-  ReopenedDefinitions.push_back({Function, Function->getBody()});
+  ReopenedDefinitions.push_back({Function, Function->getBody(), Function->isDefaulted()});
   Function->setBody(nullptr);
+  if (Function->isDefaulted()) {
+    Function->setDefaulted(false);
+    Function->setExplicitlyDefaulted(false);
+  }
+  for (FunctionDecl *Instance : Code.instancesOf(Function)) {
+    reopen(Instance);
+    Code.await(Instance);
+  }
   // The new definition would inherit these, although they describe the old body.
   if (Function->isFirstDecl())
     Function->dropAttrs<CUDALaunchBoundsAttr, CUDAClusterDimsAttr, NoInlineAttr, AlwaysInlineAttr,
@@ -166,7 +183,7 @@ void Redefinitions::displace(ArrayRef<Amendment> Amendments) {
   for (const Amendment &Each : Amendments)
     if (NamedDecl *Old = Earlier.find(Each.Subject);
         Old && Each.Kind == Amendment::Action::Reopen && !llvm::is_contained(Hidden, Old))
-      reopen(cast<DeclaratorDecl>(Old));
+      reopen(Old->getAsFunction() ? Old->getAsFunction() : cast<DeclaratorDecl>(Old));
 }
 
 std::vector<std::string> Redefinitions::symbolNames(const FunctionDecl *Function) {
@@ -201,11 +218,30 @@ void Redefinitions::settleReopened(const Reopened &Old, unsigned Input,
   // The clash was with a member of a class that the input has defined again as a whole.
   if (!New) {
     Function->setBody(Old.Contents);
+    if (Old.WasDefaulted) {
+      Function->setDefaulted();
+      Function->setExplicitlyDefaulted();
+    }
     return;
   }
+  // Its instances were reopened too.
+  if (Function->isTemplated())
+    return;
   const std::vector<std::string> OldSymbols = symbolNames(Function);
   addVersionTag(Function, Input);
   rebind(OldSymbols, New, Rebindings);
+}
+
+/// After `using n::v;`, a new `n::v` is also the new `v`.
+void Redefinitions::redirectAliases(const NamedDecl *Old, ArrayRef<NamedDecl *> Declarations) {
+  const auto *New = llvm::find_if(Declarations, [Old](const NamedDecl *Each) {
+    return Each->getDeclName() == Old->getDeclName() &&
+           Each->getDeclContext()->getRedeclContext()->Equals(
+               Old->getDeclContext()->getRedeclContext());
+  });
+  for (UsingShadowDecl *Alias : Aliases)
+    if (New != Declarations.end() && declaresSameEntity(Alias->getTargetDecl(), Old))
+      Alias->setTargetDecl(*New);
 }
 
 void Redefinitions::noteRemainingUsers(const NamedDecl *Shadowed) {
@@ -252,12 +288,16 @@ std::vector<Rebinding> Redefinitions::settle(ArrayRef<NamedDecl *> Declarations,
       giveOwnSymbols(New, Input);
     if (const auto *Tag = dyn_cast<TagDecl>(New); Tag && Allowed)
       hideNamesakes(Tag);
+    if (const auto *Using = dyn_cast<UsingDecl>(New); Using && canHide(Using))
+      llvm::append_range(Aliases, Using->shadows());
   }
+  Specialised.add(Declarations, Input);
 
   std::vector<Rebinding> Rebindings;
   for (const Reopened &Old : std::exchange(ReopenedDefinitions, {}))
     settleReopened(Old, Input, Rebindings);
   for (const NamedDecl *Old : std::exchange(Hidden, {})) {
+    redirectAliases(Old, Declarations);
     if (const FunctionDecl *New = findSuccessor(Old, Declarations))
       rebind(symbolNames(cast<FunctionDecl>(Old)), New, Rebindings);
     else

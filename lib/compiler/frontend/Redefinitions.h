@@ -7,6 +7,7 @@
 
 #include "compiler/ParsedInput.h"
 #include "compiler/frontend/Emitter.h"
+#include "compiler/frontend/Specialisations.h"
 #include "compiler/frontend/UserDeclarations.h"
 #include "protocol/CompilerMessages.h"
 #include "clang/AST/Mangle.h"
@@ -32,17 +33,23 @@ public:
   /// After settling: one sentence for each shadowed declaration that earlier code still uses.
   std::vector<std::string> takeShadowingNotes() { return std::exchange(Notes, {}); }
 
+  /// Set while code is generated.
+  void setTagged(bool Tagged) { Specialised.setTagged(Tagged); }
+
 private:
   /// A function's body or a static member's initialiser, taken away.
   struct Reopened {
     clang::DeclaratorDecl *Definition;
     clang::Stmt *Contents;
+    bool WasDefaulted = false;
   };
 
   void hide(clang::NamedDecl *Declaration);
   void hideNamesakes(const clang::TagDecl *Tag);
   void reopen(clang::DeclaratorDecl *Definition);
   void settleReopened(const Reopened &Old, unsigned Input, std::vector<Rebinding> &Rebindings);
+  void redirectAliases(const clang::NamedDecl *Old,
+                       llvm::ArrayRef<clang::NamedDecl *> Declarations);
   void noteRemainingUsers(const clang::NamedDecl *Shadowed);
   std::vector<std::string> symbolNames(const clang::FunctionDecl *Function);
   void rebind(llvm::ArrayRef<std::string> OldSymbols, const clang::FunctionDecl *New,
@@ -53,6 +60,9 @@ private:
   bool Allowed;
   std::unique_ptr<clang::MangleContext> Mangler;
   UserDeclarations Earlier;
+  Specialisations Specialised;
+  /// The names that `using` declarations have brought into namespaces.
+  std::vector<clang::UsingShadowDecl *> Aliases;
   /// Every name that was ever hidden; anything declared with one needs a tag.
   llvm::DenseSet<clang::DeclarationName> ReusedNames;
   llvm::DenseSet<const clang::Decl *> Superseded;

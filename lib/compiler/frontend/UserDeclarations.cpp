@@ -1,6 +1,7 @@
 #include "compiler/frontend/UserDeclarations.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -14,6 +15,10 @@ namespace {
 void collect(Decl *Declaration, std::vector<NamedDecl *> &Found) {
   if (Declaration->getASTContext().getSourceManager().isInSystemHeader(Declaration->getLocation()))
     return;
+  if (const auto *Friend = dyn_cast<FriendDecl>(Declaration))
+    if (auto *Function = dyn_cast_or_null<FunctionDecl>(Friend->getFriendDecl());
+        Function && Function->doesThisDeclarationHaveABody())
+      Found.push_back(Function);
   auto *Named = dyn_cast<NamedDecl>(Declaration);
   if (Named && !isa<NamespaceDecl, FieldDecl>(Named) &&
       (!Named->isImplicit() || isa<UsingShadowDecl>(Named)))
