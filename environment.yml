@@ -19,6 +19,7 @@ dependencies:
   # CUDA
   - cuda-version=13.0
   - cuda-cccl
+  - cuda-profiler-api
   - cuda-crt-dev_linux-64
   - cuda-cudart-dev
   - cuda-nvvm-tools

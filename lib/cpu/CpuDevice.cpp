@@ -36,8 +36,10 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;
 
-  // A per-thread default stream is served by the common one, which only adds waiting.
-  return [All = std::move(All)](StringRef Name) {
+  return [All = std::move(All), Runtime](StringRef Name) {
+    if (Name.starts_with("curand"))
+      return findRandomFunction(Name, Runtime);
+    // A per-thread default stream is served by the common one, which only adds waiting.
     return All.lookup(Name.split("_pts").first.split("_ptd").first);
   };
 }

@@ -10,8 +10,8 @@ namespace curepl::cpu {
 /// Gives the function of that name, or null.
 using Lookup = std::function<void *(llvm::StringRef Name)>;
 
-/// Starts the device, once in a process. `Runtime` is NVIDIA's own runtime, which needs no driver
-/// to give the names and texts of errors.
+/// Starts the device, once in a process. `Runtime` finds NVIDIA's own functions, of which the
+/// texts of errors and cuRAND's host generators need no driver.
 llvm::Expected<Lookup> openDevice(const Lookup &Runtime);
 
 } // namespace curepl::cpu

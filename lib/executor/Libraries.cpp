@@ -29,7 +29,7 @@ StringRef toolkitLibraryFor(StringRef Name) {
   return StringSwitch<StringRef>(Name)
       .StartsWith("cublasLt", "libcublasLt.so.13")
       .StartsWith("cublas", "libcublas.so.13")
-      .StartsWith("curand", "libcurand.so.10")
+
       .StartsWith("cufft", "libcufft.so.12")
       .StartsWith("cusparse", "libcusparse.so.12")
       .StartsWith("cusolver", "libcusolver.so.12")

@@ -52,13 +52,15 @@ struct Amendment {
   enum class Action : uint8_t {
     /// Take an earlier declaration out of name lookup.
     Hide,
+    /// Take the functions or namespace of a global name out of name lookup.
+    HideGlobalName,
     /// Turn an earlier definition back into a declaration.
     Reopen,
     /// Add text to a lambda's capture list.
     Capture,
   };
   Action Kind = Action::Hide;
-  /// The key of a declaration, or the text to add.
+  /// The key of a declaration, a name, or the text to add.
   std::string Subject;
   /// For Capture, the offset in the input of the token that the text follows.
   unsigned Offset = 0;

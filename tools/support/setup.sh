@@ -13,7 +13,7 @@ install_environment() {
   done
   if [[ -z $manager ]]; then
     echo "curepl gets its compiler and CUDA through micromamba, mamba or conda, and found none." >&2
-    echo 'Install one with: "${SHELL}" <(curl -L micro.mamba.pm/install.sh)' >&2
+    echo "Install one of them; micromamba is a single file and needs no root." >&2
     exit 1
   fi
   echo "curepl: installing ${file#"$root"/} in $prefix" >&2

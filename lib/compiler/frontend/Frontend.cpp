@@ -178,7 +178,7 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
     addIncludeFolder(Compiler.getPreprocessor(), Folder);
   adoptEnvironment(Input.Environment);
   Files->beginInput(Compiler.getPreprocessor(), Input);
-  Redefined->displace(Input.Amendments);
+  Redefined->displace(Input.Amendments, Input.Number);
 
   const ParsedText Text = Parser->parse(Input);
   finishAnalysis();

@@ -8,6 +8,8 @@
 #include "clang/AST/DeclTemplate.h"
 
 #include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -33,6 +35,11 @@ bool canHide(const NamedDecl *Declaration) {
   return Declaration->getDeclContext()->getRedeclContext()->isFileContext() &&
          !isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(Declaration) &&
          !(Function && Function->isFunctionTemplateSpecialization());
+}
+
+bool isNestedClassOutOfLine(const NamedDecl *Declaration) {
+  return Declaration->getKind() == Decl::CXXRecord && Declaration->isCXXClassMember() &&
+         Declaration->isOutOfLine() && !Declaration->isTemplated();
 }
 
 /// The body of a constexpr function may already be folded into constants and types.
@@ -96,6 +103,16 @@ void giveOwnSymbols(NamedDecl *Declaration, unsigned Input) {
     Each->addAttr(AsmLabelAttr::CreateImplicit(Each->getASTContext(), Label));
 }
 
+/// `struct Outer::Inner {...}` needs a declaration in Outer.
+CXXRecordDecl *declareAfresh(CXXRecordDecl *Old) {
+  auto *New = CXXRecordDecl::Create(Old->getASTContext(), Old->getTagKind(), Old->getDeclContext(),
+                                    Old->getBeginLoc(), Old->getFirstDecl()->getLocation(),
+                                    Old->getIdentifier());
+  New->setAccess(Old->getAccess());
+  Old->getDeclContext()->addDecl(New);
+  return New;
+}
+
 /// The new function that takes over the old one's callers, if there is one.
 const FunctionDecl *findSuccessor(const NamedDecl *Hidden, ArrayRef<NamedDecl *> Declarations) {
   const auto *Old = dyn_cast<FunctionDecl>(Hidden);
@@ -117,12 +134,23 @@ const FunctionDecl *findSuccessor(const NamedDecl *Hidden, ArrayRef<NamedDecl *>
 } // namespace
 
 std::optional<Amendment> Redefinitions::mend(const Diagnostic &Note, unsigned ErrorID) const {
-  const NamedDecl *Old = pointsAtClash(Note.getID()) ? Earlier.at(Note.getLocation()) : nullptr;
-  if (!Allowed || !Old || !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
+  if (!Allowed || !pointsAtClash(Note.getID()) ||
+      !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
     return std::nullopt;
+  const NamedDecl *Old = Earlier.at(Note.getLocation());
+  if (!Old) {
+    if (ErrorID != diag::err_redefinition_different_kind || Note.getLocation().isInvalid())
+      return std::nullopt;
+    const SourceManager &Sources = AST.getSourceManager();
+    SmallString<32> Buffer;
+    return Amendment{Amendment::Action::HideGlobalName,
+                     Lexer::getSpelling(Sources.getSpellingLoc(Note.getLocation()), Buffer, Sources,
+                                        AST.getLangOpts())
+                         .str()};
+  }
   if (ErrorID == diag::err_redefinition && canReopen(Old))
     return Amendment{Amendment::Action::Reopen, UserDeclarations::keyOf(Old)};
-  if (canHide(Old) || Specialisations::canWithdraw(Old))
+  if (canHide(Old) || Specialisations::canWithdraw(Old) || isNestedClassOutOfLine(Old))
     return Amendment{Amendment::Action::Hide, UserDeclarations::keyOf(Old)};
   return std::nullopt;
 }
@@ -176,10 +204,26 @@ void Redefinitions::reopen(DeclaratorDecl *Definition) {
                         WarnUnusedResultAttr, TargetAttr>();
 }
 
-void Redefinitions::displace(ArrayRef<Amendment> Amendments) {
-  for (const Amendment &Each : Amendments)
-    if (NamedDecl *Old = Earlier.find(Each.Subject); Old && Each.Kind == Amendment::Action::Hide)
+/// At a prompt, `int max = 3;` is as natural as in a function, whatever the headers have declared.
+void Redefinitions::hideGlobalName(StringRef Name) {
+  for (NamedDecl *Old :
+       llvm::to_vector(AST.getTranslationUnitDecl()->lookup(&AST.Idents.get(Name))))
+    if (Old->getUnderlyingDecl()->getAsFunction() ||
+        (isa<NamespaceDecl>(Old) && !Old->getCanonicalDecl()->isFromASTFile()))
       hide(Old);
+}
+
+void Redefinitions::displace(ArrayRef<Amendment> Amendments, unsigned Input) {
+  for (const Amendment &Each : Amendments) {
+    if (Each.Kind == Amendment::Action::HideGlobalName)
+      hideGlobalName(Each.Subject);
+    NamedDecl *Old = Earlier.find(Each.Subject);
+    if (!Old || Each.Kind != Amendment::Action::Hide)
+      continue;
+    hide(Old);
+    if (isNestedClassOutOfLine(Old))
+      addVersionTag(declareAfresh(cast<CXXRecordDecl>(Old)), Input);
+  }
   for (const Amendment &Each : Amendments)
     if (NamedDecl *Old = Earlier.find(Each.Subject);
         Old && Each.Kind == Amendment::Action::Reopen && !llvm::is_contained(Hidden, Old))

@@ -25,7 +25,7 @@ public:
   std::optional<Amendment> mend(const clang::Diagnostic &Note, unsigned ErrorID) const;
 
   /// Before parsing.
-  void displace(llvm::ArrayRef<Amendment> Amendments);
+  void displace(llvm::ArrayRef<Amendment> Amendments, unsigned Input);
 
   /// After parsing without error: names the new declarations and pairs functions with new bodies.
   std::vector<Rebinding> settle(llvm::ArrayRef<clang::NamedDecl *> Declarations, unsigned Input);
@@ -45,6 +45,7 @@ private:
   };
 
   void hide(clang::NamedDecl *Declaration);
+  void hideGlobalName(llvm::StringRef Name);
   void hideNamesakes(const clang::TagDecl *Tag);
   void reopen(clang::DeclaratorDecl *Definition);
   void settleReopened(const Reopened &Old, unsigned Input, std::vector<Rebinding> &Rebindings);

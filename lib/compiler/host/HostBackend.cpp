@@ -245,6 +245,7 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
   moveOutOfObject(Work, Parsed, *Unit);
   lowerLibraryTls(*Unit, Store);
   findDeferrable(Work, *Unit);
+  for_each(*Unit, keepEndlessRecursion);
 
   Expected<Target &> Machine = target(*Unit, Work.Optimise ? Input.OptLevel : 0);
   if (!Machine)

@@ -1,6 +1,8 @@
 #include "compiler/host/Tiering.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -21,6 +23,24 @@ bool hasLoop(const Function &Function) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
   FindFunctionBackedges(Function, BackEdges);
   return !BackEdges.empty();
+}
+
+void keepEndlessRecursion(Function &Function) {
+  df_iterator_default_set<const BasicBlock *> Recursing;
+  for (const User *Each : Function.users())
+    if (const auto *Call = dyn_cast<CallBase>(Each);
+        Call && Call->getCalledFunction() == &Function && Call->getFunction() == &Function)
+      Recursing.insert(Call->getParent());
+  if (Recursing.empty())
+    return;
+  const BasicBlock *Entry = &Function.getEntryBlock();
+  for (const BasicBlock *Block : depth_first_ext(Entry, Recursing))
+    if (succ_empty(Block))
+      return;
+  Function.removeFnAttr(Attribute::AlwaysInline);
+  Function.addFnAttr(Attribute::NoInline);
+  Function.addFnAttr(Attribute::OptimizeNone);
+  Function.addFnAttr("disable-tail-calls", "true");
 }
 
 bool mayRunLong(ArrayRef<Symbol *> Roots, function_ref<bool(const Symbol &)> IsOptimised) {

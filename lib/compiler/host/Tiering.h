@@ -13,4 +13,8 @@ bool hasLoop(const llvm::Function &Function);
 bool mayRunLong(llvm::ArrayRef<Symbol *> Roots,
                 llvm::function_ref<bool(const Symbol &)> IsOptimised);
 
+/// The optimiser makes an endless loop of a recursion with no base case, which should overflow the
+/// stack and be reported.
+void keepEndlessRecursion(llvm::Function &Function);
+
 } // namespace curepl

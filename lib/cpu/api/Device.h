@@ -126,6 +126,7 @@ EntryPoints copyEntryPoints();
 EntryPoints streamEntryPoints();
 EntryPoints kernelEntryPoints();
 EntryPoints graphEntryPoints();
+void *findRandomFunction(llvm::StringRef Name, llvm::function_ref<void *(llvm::StringRef)> Library);
 
 // What graphs need of the other files. Each checks its arguments and makes the work.
 cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Work &Planned);

@@ -257,7 +257,8 @@ Device::Device(std::unique_ptr<CudaRuntime> Opened)
 }
 
 void *Device::resolve(StringRef Name) const {
-  void *Original = Name.ltrim('_').starts_with("cuda") ? Api->find(Name) : nullptr;
+  const bool IsOwn = Name.ltrim('_').starts_with("cuda") || Name.starts_with("curand");
+  void *Original = IsOwn ? Api->find(Name) : nullptr;
   if (!Original)
     return nullptr;
   const bool PerThread = Name.consume_back("_ptsz") || Name.consume_back("_ptds");

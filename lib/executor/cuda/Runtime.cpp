@@ -44,7 +44,10 @@ Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Re
   void *Library = dlopen((Request.CudaLibraries + "/libcudart.so.13").c_str(), RTLD_LAZY);
   if (!Library)
     return failure(Twine("cannot load the CUDA runtime: ") + dlerror());
-  Api->Find = [Library](StringRef Name) { return dlsym(Library, Name.str().c_str()); };
+  Api->Find = [Library, Random = Request.CudaLibraries + "/libcurand.so.10"](StringRef Name) {
+    void *Holder = Name.starts_with("curand") ? dlopen(Random.c_str(), RTLD_LAZY) : Library;
+    return Holder ? dlsym(Holder, Name.str().c_str()) : nullptr;
+  };
 
   if (Request.Device != DeviceChoice::Cpu)
     Report.FallbackReason = toString(Api->checkGpu());
