@@ -13,6 +13,9 @@ public:
 
   /// Puts the code in the reply. A back end that has failed is not used again.
   virtual llvm::Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) = 0;
+
+  /// Gets ready for the next input while the session runs this one.
+  virtual void prepare() {}
 };
 
 } // namespace curepl

@@ -67,6 +67,7 @@ private:
       Session.send(Reply);
     else if (!Reply.Succeeded)
       _exit(1);
+    Back->prepare();
   }
 
   void handle(const Query &Question) { Session.send(Front->answer(Question)); }

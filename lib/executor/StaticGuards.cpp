@@ -8,22 +8,25 @@ namespace curepl {
 namespace {
 
 /// Initialisers nest, so this is a stack.
-thread_local llvm::SmallVector<abi::__guard *, 16> Held;
+llvm::SmallVectorImpl<abi::__guard *> &heldGuards() {
+  thread_local llvm::SmallVector<abi::__guard *, 16> Guards;
+  return Guards;
+}
 
 int acquireGuard(abi::__guard *Guard) {
   const int MustInitialise = abi::__cxa_guard_acquire(Guard);
   if (MustInitialise)
-    Held.push_back(Guard);
+    heldGuards().push_back(Guard);
   return MustInitialise;
 }
 
 void releaseGuard(abi::__guard *Guard) {
-  Held.pop_back();
+  heldGuards().pop_back();
   abi::__cxa_guard_release(Guard);
 }
 
 void abortGuard(abi::__guard *Guard) {
-  Held.pop_back();
+  heldGuards().pop_back();
   abi::__cxa_guard_abort(Guard);
 }
 
@@ -38,8 +41,8 @@ void *findGuardFunction(llvm::StringRef Name) {
 }
 
 void abandonStaticGuards() {
-  while (!Held.empty())
-    abortGuard(Held.back());
+  while (!heldGuards().empty())
+    abortGuard(heldGuards().back());
 }
 
 } // namespace curepl

@@ -10,8 +10,10 @@ using namespace std::chrono_literals;
 namespace curepl {
 namespace {
 
-/// A few times what a fork costs.
-constexpr auto ReplayBudget = 15ms;
+/// A fork and the page faults after it cost a few milliseconds, which only matter while inputs keep
+/// coming.
+constexpr auto ReplayBudget = 120ms;
+constexpr auto IdleReplayBudget = 5ms;
 constexpr size_t MaxCheckpoints = 5;
 
 void replay(Channel &Compiler, ArrayRef<JournalEntry> Entries) {
@@ -73,8 +75,16 @@ bool CompilerClient::awaitStart(Copy &Forked) {
 void CompilerClient::noteProgress(size_t Length, std::chrono::microseconds ReplayTime) {
   Working.Length = Length;
   SinceCheckpoint += ReplayTime;
-  if (SinceCheckpoint < ReplayBudget)
-    return;
+  if (SinceCheckpoint >= ReplayBudget)
+    takeCheckpoint();
+}
+
+void CompilerClient::idle() {
+  if (SinceCheckpoint >= IdleReplayBudget && Working.Length > 0)
+    takeCheckpoint();
+}
+
+void CompilerClient::takeCheckpoint() {
   SinceCheckpoint = {};
   if (std::optional<Copy> Checkpoint = fork(Working))
     Checkpoints.push_back(std::move(*Checkpoint));

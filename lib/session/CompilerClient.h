@@ -38,6 +38,8 @@ public:
 
   llvm::Expected<std::vector<std::string>> ask(const Query &Question, const Interrupts &Keys);
 
+  /// No input is waiting, so a checkpoint is free.
+  void idle();
   void kill();
 
 private:
@@ -51,6 +53,7 @@ private:
   static std::optional<Copy> fork(Copy &Original);
   static bool awaitStart(Copy &Forked);
   bool resumeCheckpoint(llvm::ArrayRef<JournalEntry> Entries);
+  void takeCheckpoint();
   void thinCheckpoints();
 
   std::string Program;

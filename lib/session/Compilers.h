@@ -27,6 +27,10 @@ public:
   const std::vector<std::string> &headers() const { return Sides.front().headers(); }
 
   llvm::Error rollBack(const Journal &Accepted);
+  void idle() {
+    for (CompilerClient &Side : Sides)
+      Side.idle();
+  }
   void kill();
 
 private:

@@ -57,6 +57,10 @@ public:
   const Journal &journal() const { return Accepted; }
   const DeviceReport &device() const { return Device; }
   const Toolchain &toolchain() const { return Tools; }
+  void idle() {
+    loadHeaders();
+    Compiling.idle();
+  }
   bool isEmpty() const { return Accepted.empty(); }
   bool hasExited() const { return Executor.exitStatus().has_value(); }
 

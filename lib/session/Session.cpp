@@ -84,7 +84,7 @@ void Session::addLine(std::string_view Text) {
     cancelInput();
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {
     Self->runWaitingInput();
-    idle();
+    Self->Core.loadHeaders();
     Self->Meta.run(Line);
     if (Self->Core.isEmpty())
       Self->Lines = Chunker();
@@ -102,7 +102,7 @@ void Session::endOfInput() {
                   StringRef(Unfinished.Text).split('\n').first.trim());
 }
 
-void Session::idle() { Self->Core.loadHeaders(); }
+void Session::idle() { Self->Core.idle(); }
 
 void Session::cancelInput() { Self->Lines.flush(); }
 

@@ -88,22 +88,24 @@ void Target::optimise(Module &Module, StringRef Pipeline) const {
   Passes.run(Module, Modules);
 }
 
-Expected<std::string> Target::emit(Module &Module) {
-  const bool IsPtx = Machine->getTargetTriple().isNVPTX();
-  // The PTX printer keeps state from one module to the next.
-  if (!CodePasses || IsPtx) {
-    CodePasses = std::make_unique<legacy::PassManager>();
-    Machine->addPassesToEmitFile(*CodePasses, OutputStream, nullptr,
-                                 IsPtx ? CodeGenFileType::AssemblyFile
-                                       : CodeGenFileType::ObjectFile);
-  }
+void Target::prepare() {
+  if (CodePasses && !PassesAreSpent)
+    return;
+  PassesAreSpent = false;
+  CodePasses = std::make_unique<legacy::PassManager>();
+  Machine->addPassesToEmitFile(*CodePasses, OutputStream, nullptr,
+                               Machine->getTargetTriple().isNVPTX() ? CodeGenFileType::AssemblyFile
+                                                                    : CodeGenFileType::ObjectFile);
+}
 
+Expected<std::string> Target::emit(Module &Module) {
+  prepare();
   std::string Problem;
   const ErrorCollector::Scope Collecting(Module.getContext(), Problem);
   Output.clear();
   CodePasses->run(Module);
-  if (IsPtx)
-    CodePasses.reset();
+  // The PTX printer keeps state from one module to the next.
+  PassesAreSpent = Machine->getTargetTriple().isNVPTX();
   if (!Problem.empty())
     return failure(StringRef(Problem).rtrim());
   return Output.str().str();

@@ -25,6 +25,9 @@ public:
   /// Runs the level's standard pipeline, or the one given in the syntax of `opt -passes`.
   void optimise(llvm::Module &Module, llvm::StringRef Pipeline = {}) const;
 
+  /// Does now what the next emit would have to do first.
+  void prepare();
+
   /// PTX for a GPU, an object file for a CPU.
   llvm::Expected<std::string> emit(llvm::Module &Module);
 
@@ -38,6 +41,7 @@ private:
   llvm::raw_svector_ostream OutputStream{Output};
   /// Kept, as building the passes takes longer than running them on a short input.
   std::unique_ptr<llvm::legacy::PassManager> CodePasses;
+  bool PassesAreSpent = false;
 };
 
 } // namespace curepl

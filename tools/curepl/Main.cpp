@@ -33,12 +33,15 @@ Channel channelToSession() {
   return Channel(Descriptor(ChannelDescriptor));
 }
 
+/// A program that drives the session answers sooner than this.
+constexpr std::chrono::milliseconds PauseBeforeIdle(10);
+
 void readStandardInput(Session &Interpreter) {
   // Not a byte ahead: the next line may be meant for user code.
   std::setvbuf(stdin, nullptr, _IONBF, 0);
   for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);) {
     Interpreter.addLine(Line);
-    if (!inputIsWaiting())
+    if (!inputIsWaiting(PauseBeforeIdle))
       Interpreter.idle();
   }
   if (!Interpreter.hasEnded())

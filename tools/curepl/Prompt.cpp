@@ -135,9 +135,9 @@ private:
 
 } // namespace
 
-bool inputIsWaiting() {
+bool inputIsWaiting(std::chrono::milliseconds Within) {
   pollfd Input{STDIN_FILENO, POLLIN, 0};
-  return poll(&Input, 1, 0) > 0;
+  return poll(&Input, 1, static_cast<int>(Within.count())) > 0;
 }
 
 void runPrompt(Session &Interpreter) {

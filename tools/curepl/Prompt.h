@@ -2,6 +2,7 @@
 #pragma once
 
 #include "curepl/Session.h"
+#include <chrono>
 
 namespace curepl {
 
@@ -9,6 +10,6 @@ namespace curepl {
 void runPrompt(Session &Interpreter);
 
 /// Whether reading the standard input would not block.
-bool inputIsWaiting();
+bool inputIsWaiting(std::chrono::milliseconds Within = {});
 
 } // namespace curepl

@@ -44,6 +44,7 @@ public:
         Saved(Config.TempsFolder), Machine(std::move(Machine)), Math(Config.Libdevice) {}
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
+  void prepare() override { Machine->prepare(); }
 
 private:
   void admit(Module &Input);
