@@ -227,7 +227,8 @@ private:
         Construct();
       Running = Input.Number;
       for (const std::string &Name : Input.Host.Entries)
-        reinterpret_cast<void (*)()>(Linked->lookup(Name))();
+        if (!Guard.isInterrupted())
+          reinterpret_cast<void (*)()>(Linked->lookup(Name))();
       waitForDevice();
     });
     // A copy that user code forked must not answer the session too.

@@ -34,6 +34,9 @@ public:
 
   std::optional<Fault> run(llvm::function_ref<void()> Code);
 
+  /// An interrupt came where there was no user code to leave, such as in a tail call.
+  bool isInterrupted() const { return Faulted; }
+
   /// For the clean-up after an interrupt, which the same Ctrl-C may reach a second time.
   volatile sig_atomic_t IgnoresInterrupts = 0;
 
