@@ -73,7 +73,12 @@ void Session::addLine(std::string_view Text) {
   StringRef Line(Text);
   Line.consume_front(ByteOrderMark);
   Line.consume_back("\r");
-  if (Line.contains('\0')) {
+  // To Clang, a carriage return alone ends a line too.
+  if (Line.contains('\r')) {
+    for (const StringRef Each : split(Line, '\r'))
+      if (!hasEnded())
+        addLine(Each);
+  } else if (Line.contains('\0')) {
     Self->Core.fail("the input has null bytes, as UTF-16 text does; save it as UTF-8");
     Self->Meta.Quit = true;
   } else if (Self->Lines.text().size() + Line.size() > MaxInputSize) {
