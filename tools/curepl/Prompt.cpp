@@ -62,6 +62,8 @@ public:
       Text = Interpreter.isRawInput() ? "[curepl]! " : "[curepl]$ ";
       if (Interpreter.isContinuing())
         Text += "? " + std::string(2 * Interpreter.openBrackets(), ' ');
+      // libedit shows the prompt before it takes over the terminal, and loses a Ctrl-D in between.
+      el_set(Editor.get(), EL_PREP_TERM, 1);
       int Count = 0;
       const char *Read = el_gets(Editor.get(), &Count);
       const bool Interrupted = !Read && Count < 0 && errno == EINTR;

@@ -99,6 +99,8 @@ def test_endless_kernel(terminal):
     terminal.enter("answer(3)", r"\(int\) 18")
 
 
+# A hang must fail the test, not stop the suite.
+signal.alarm(180)
 first = Terminal()
 for test in (test_editing, test_completion, test_interrupts, test_endless_kernel):
     test(first)
