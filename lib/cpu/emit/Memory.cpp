@@ -94,17 +94,19 @@ public:
     const Pattern Lanes = Address.isConstant() ? Pattern{Pattern::Linear}
                                                : E.Kernel.Facts.Registers[Address.Register];
     IsSingle = Lanes.isUniform();
-    IsContiguous = Lanes.Kind == Pattern::Linear && Lanes.Stride == Bytes * Count && Count <= 4;
+    IsWhole = Count > 1 && Bytes * Count <= 16 && isSeenByOthers();
+    IsContiguous =
+        !IsWhole && Lanes.Kind == Pattern::Linear && Lanes.Stride == Bytes * Count && Count <= 4;
     Pointer = pointerTo(E, Address, spaceOf(E.Current), Bytes * Count, !IsSingle && !IsContiguous);
     if (IsContiguous && spaceOf(E.Current) == Space::Global)
       prefetch();
   }
 
   void load() {
-    const bool Polls = any_of(ArrayRef<StringRef>{"volatile", "relaxed", "acquire", "cv", "cg"},
-                              [this](StringRef Word) { return E.Current.has(Word); });
-    if (Polls)
+    if (isSeenByOthers())
       B.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+    if (IsWhole)
+      return loadWhole();
     Type *Loaded = E.integers(8 * Bytes);
     Value *All = nullptr;
     if (IsContiguous) {
@@ -129,6 +131,8 @@ public:
     SmallVector<Value *> Elements;
     for (unsigned Index = 0; Index < Count; ++Index)
       Elements.push_back(stored(Index));
+    if (IsWhole)
+      return storeWhole(Elements);
     if (IsContiguous) {
       Value *All = Count == 1 ? Elements[0]
                               : B.CreateShuffleVector(concatenateVectors(B, Elements),
@@ -150,6 +154,53 @@ private:
     return Count == 1
                ? E.activeLanes()
                : B.CreateShuffleVector(E.activeLanes(), createReplicatedMask(Count, width()));
+  }
+
+  bool isSeenByOthers() const {
+    return any_of(ArrayRef<StringRef>{"volatile", "relaxed", "acquire", "release", "cv", "cg"},
+                  [this](StringRef Word) { return E.Current.has(Word); });
+  }
+
+  /// One address for each lane, or one for all. An idle lane gets a scratch slot.
+  SmallVector<Value *> wholeAddresses() {
+    if (IsSingle)
+      return {Pointer};
+    BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
+    Value *Scratch = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(wholeType());
+    Value *All = B.CreateSelect(E.activeLanes(), Pointer, B.CreateVectorSplat(width(), Scratch));
+    SmallVector<Value *> Addresses;
+    for (unsigned Lane = 0; Lane < width(); ++Lane)
+      Addresses.push_back(B.CreateExtractElement(All, Lane));
+    return Addresses;
+  }
+  Type *elementsType() { return FixedVectorType::get(B.getIntNTy(8 * Bytes), Count); }
+  Type *wholeType() {
+    return Bytes * Count == 16 ? elementsType() : B.getIntNTy(8 * Bytes * Count);
+  }
+
+  void loadWhole() {
+    SmallVector<Value *> Lanes;
+    for (Value *Address : wholeAddresses())
+      Lanes.push_back(
+          B.CreateBitCast(B.CreateAlignedLoad(wholeType(), Address, Align(1), /*isVolatile=*/true),
+                          elementsType()));
+    Value *All = Lanes.size() == 1 ? Lanes[0] : concatenateVectors(B, Lanes);
+    for (unsigned Index = 0; Index < Count; ++Index)
+      E.write(Index,
+              IsSingle ? B.CreateExtractElement(All, Index)
+                       : B.CreateShuffleVector(All, createStrideMask(Index, Count, width())),
+              E.type().isSigned());
+  }
+
+  void storeWhole(ArrayRef<Value *> Elements) {
+    for (const auto &[Lane, Address] : enumerate(wholeAddresses())) {
+      Value *Whole = PoisonValue::get(elementsType());
+      for (const auto &[Index, Element] : enumerate(Elements))
+        Whole = B.CreateInsertElement(
+            Whole, IsSingle ? Element : B.CreateExtractElement(Element, Lane), Index);
+      B.CreateAlignedStore(B.CreateBitCast(Whole, wholeType()), Address, Align(1),
+                           /*isVolatile=*/true);
+    }
   }
 
   /// Later warps will want what follows, and a masked access does not start the hardware's
@@ -186,6 +237,9 @@ private:
   unsigned Count = 1;
   bool IsSingle = false;
   bool IsContiguous = false;
+  /// Each lane's vector moves in one instruction, as on a GPU. CUB's scans publish a status and a
+  /// value that way, and another block must never see just one of them.
+  bool IsWhole = false;
   Value *Pointer = nullptr;
 };
 
