@@ -49,6 +49,16 @@ VarDecl *createRunner(ASTContext &AST, FunctionDecl *Function) {
   return Runner;
 }
 
+/// Whether the statement is a loop or an `if` whose body is the `;` that we put at `End`. The
+/// session waits for a body unless a macro from a header hides the head.
+bool lacksBody(const Stmt *Statement, SourceLocation End) {
+  const Stmt *Last = Statement;
+  while (isa<ForStmt, CXXForRangeStmt, WhileStmt, IfStmt>(Last))
+    Last =
+        *std::next(Last->child_begin(), std::distance(Last->child_begin(), Last->child_end()) - 1);
+  return Last != Statement && isa<NullStmt>(Last) && Last->getBeginLoc() == End;
+}
+
 Token makeToken(tok::TokenKind Kind, SourceLocation Location) {
   Token Result;
   Result.startToken();
@@ -191,6 +201,13 @@ void InputParser::parseStatement() {
     } else {
       Parsed = parseOneStatement(Parser);
     }
+    const SourceLocation End =
+        Analysis.getSourceManager().getComposedLoc(Result.File, Current->Text.size());
+    if (Parsed.isUsable() && lacksBody(Parsed.get(), End))
+      Analysis.Diag(Parsed.get()->getBeginLoc(),
+                    Analysis.getDiagnostics().getCustomDiagID(
+                        DiagnosticsEngine::Error,
+                        "this statement has no body; start the body on the macro's line"));
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
     return Value && !Returns && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
   });
