@@ -1,9 +1,8 @@
 #include "input/Macros.h"
 
-#include "clang/Basic/LangOptions.h"
+#include "input/Language.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace clang;
 
@@ -15,16 +14,6 @@ using Tokens = std::vector<MacroToken>;
 /// Macros can multiply without bound. Beyond these, their uses stay plain names.
 constexpr size_t MaxProducedTokens = 100'000;
 constexpr size_t MaxDepth = 64;
-
-const LangOptions &cxxOptions() {
-  static const LangOptions Options = [] {
-    LangOptions Result;
-    std::vector<std::string> Includes;
-    LangOptions::setLangDefaults(Result, Language::CXX, {}, Includes, LangStandard::lang_gnucxx23);
-    return Result;
-  }();
-  return Options;
-}
 
 std::optional<Tokens> lexWholeLine(StringRef Line) {
   // A line that is cut short swallows this mark, or is joined to it.

@@ -1,23 +1,12 @@
 #include "input/Outline.h"
 
-#include "clang/Basic/LangOptions.h"
+#include "input/Language.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace clang;
 
 namespace curepl {
 namespace {
-
-const LangOptions &cxxOptions() {
-  static const LangOptions Options = [] {
-    LangOptions Result;
-    std::vector<std::string> Includes;
-    LangOptions::setLangDefaults(Result, Language::CXX, {}, Includes, LangStandard::lang_gnucxx23);
-    return Result;
-  }();
-  return Options;
-}
 
 tok::TokenKind openerOf(tok::TokenKind Closer) {
   switch (Closer) {
