@@ -11,7 +11,7 @@ function(llvm_config result)
   separate_arguments(output UNIX_COMMAND "${output}")
   set(${result} ${output} PARENT_SCOPE)
 endfunction()
-llvm_config(llvm_archives --libfiles x86 nvptx orcjit passes option coverage lto frontenddriver
+llvm_config(llvm_archives --libfiles x86 nvptx orcjit linker passes option coverage lto frontenddriver
             frontendhlsl frontendopenmp windowsdriver debuginfodwarf)
 llvm_config(llvm_system_libraries --system-libs)
 set(clang_archives CodeGen Frontend Driver Options Parse Serialization Sema Analysis

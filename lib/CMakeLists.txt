@@ -24,6 +24,15 @@ curepl_library(curepl_executor executor executor/cuda USES curepl_cpu)
 target_link_options(curepl_compiler INTERFACE
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")
 
+# NvccRules.cpp stands in front of two of Clang's functions.
+set(check_initialiser _ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
+set(configure_launch
+    _ZN5clang8SemaCUDA19ActOnExecConfigExprEPNS_5ScopeENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES3_)
+set_property(SOURCE compiler/frontend/NvccRules.cpp PROPERTY COMPILE_DEFINITIONS
+  CHECK_INITIALISER="${check_initialiser}" CONFIGURE_LAUNCH="${configure_launch}")
+target_link_options(curepl_frontend INTERFACE
+  "LINKER:--wrap=${check_initialiser},--wrap=${configure_launch}")
+
 # These headers are most of what each file compiles.
 target_precompile_headers(curepl_frontend PRIVATE <clang/Sema/Sema.h> <llvm/IR/Module.h>)
 target_precompile_headers(curepl_compiler PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)

@@ -26,6 +26,10 @@ public:
   /// Runs a command-line input: a file, a `#!` script, or else a line. `Arguments` go to a main.
   void runArgument(const std::string &Input, const std::vector<std::string> &Arguments);
 
+  /// If the files are several parts of a program, compiles them apart and runs it. Otherwise does
+  /// nothing and returns false.
+  bool runProgram(const std::vector<std::string> &Files, const std::vector<std::string> &Arguments);
+
   /// Ends the running input. Safe in a signal handler and from any thread.
   void interrupt();
 

@@ -1,5 +1,6 @@
 #include "compiler/Compiler.h"
 
+#include "compiler/SourceUnits.h"
 #include "compiler/device/DeviceBackend.h"
 #include "compiler/frontend/Frontend.h"
 #include "compiler/host/HostBackend.h"
@@ -28,16 +29,16 @@ public:
 private:
   static void reportFatalError(void *Self, const char *Reason, bool) {
     auto &Failed = *static_cast<Compiler *>(Self);
-    const char *Stage = Failed.ForDevice ? "PTX: " : "host code generation: ";
+    const char *Stage = Failed.Started.ForDevice ? "PTX: " : "host code generation: ";
     Failed.Session.send(CompileReply{.StageFailure = Stage + StringRef(Reason).rtrim().str()});
     _exit(1);
   }
 
   Error start(const StartCompiler &Config, CompileReply &Reply) {
-    ForDevice = Config.ForDevice;
+    Started = Config;
     if (Error Failed = Frontend::create(Config, Context, Reply).moveInto(Front))
       return Failed;
-    if (ForDevice)
+    if (Config.ForDevice)
       return createDeviceBackend(Config).moveInto(Back);
     Back = createHostBackend(Config);
     return Error::success();
@@ -54,13 +55,20 @@ private:
     const auto Start = std::chrono::steady_clock::now();
     CompileReply Reply;
     std::optional<ParsedInput> Parsed = Front->compile(Input, Reply);
+    if (Parsed) {
+      bool Compiled = false;
+      Reply.StageFailure =
+          toString(addSourceUnits(*Parsed, Started, Input, Reply).moveInto(Compiled));
+      if (!Compiled)
+        Parsed.reset();
+    }
     auto Replayable = std::chrono::steady_clock::now();
     if (Parsed) {
       Reply.StageFailure = toString(Back->build(std::move(*Parsed), Input, Reply));
       Reply.Succeeded = Reply.StageFailure.empty();
     }
     // A replay of device code stops before the optimiser.
-    if (!ForDevice)
+    if (!Started.ForDevice)
       Replayable = std::chrono::steady_clock::now();
     Reply.ReplayMicroseconds = (Replayable - Start) / std::chrono::microseconds(1);
     if (!Input.Replay)
@@ -84,7 +92,7 @@ private:
 
   Channel Session;
   LLVMContext Context;
-  bool ForDevice = false;
+  StartCompiler Started;
   std::unique_ptr<Frontend> Front;
   std::unique_ptr<Backend> Back;
 };

@@ -14,9 +14,11 @@
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Regex.h"
 #include <cstdarg>
+#include <cxxabi.h>
 #include <fcntl.h>
 #include <iostream>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -69,6 +71,17 @@ private:
                            Current->Running == 0
                                ? 0
                                : Current->Memory->ownerOfData(Object).value_or(Current->Running)});
+    return 0;
+  }
+
+  /// See markThreadDestructors.
+  static int addThreadDestructor(void (*Function)(void *), void *Object, void *Input) {
+    if (syscall(SYS_gettid) != Current->Process)
+      return abi::__cxa_thread_atexit(Function, Object, Current);
+    const auto Number = reinterpret_cast<uintptr_t>(Input);
+    // A library's object passes a real handle.
+    Current->Handlers.addForThread(
+        {Function, Object, Number > Current->Running ? 0 : static_cast<unsigned>(Number)});
     return 0;
   }
 
@@ -126,8 +139,11 @@ private:
                     .Case("__curepl_show", reinterpret_cast<void *>(&show))
                     .Case("__curepl_shown", reinterpret_cast<void *>(&lastShown))
                     .Case("__cxa_atexit", reinterpret_cast<void *>(&addDestructor))
+                    .Case("__cxa_thread_atexit", reinterpret_cast<void *>(&addThreadDestructor))
                     .Case("atexit", reinterpret_cast<void *>(&addExitFunction))
                     .Case("exit", reinterpret_cast<void *>(&exitProcess))
+                    .Case("__curepl_managed",
+                          reinterpret_cast<void *>(+[](void **Holder) { return *Holder; }))
                     .Case("__dso_handle", this)
                     .Default(findPrinterCallback(Name));
     if (Own)
@@ -145,7 +161,8 @@ private:
   RunReport report(const Fault &Happened, Outcome Result) const {
     RunReport Report{Result, Happened.cause().str()};
     if (const StringRef Name = Linker.missingFunctionAt(Happened.Instruction); !Name.empty())
-      Report.Message = "call of '" + sourceName(Name) + "', which has no definition";
+      Report.Message =
+          explainMissing("call of '" + sourceName(Name) + "', which has no definition");
     else if (!Happened.Exception.empty())
       Report.Message = "uncaught exception\n" + Happened.Exception;
     else if (Happened.Signal == SIGSEGV && !Happened.IsStackOverflow)
@@ -174,6 +191,22 @@ private:
     _exit(1);
   }
 
+  /// Adds to a message that quotes a function of CUDA's why there is no such function.
+  std::string explainMissing(const std::string &Message) const {
+    SmallVector<StringRef> Match;
+    if (!Cuda ||
+        !Regex("'(cu(da|blas|blasLt|fft|rand|sparse|solver)?[A-Z][^']*)'").match(Message, &Match))
+      return Message;
+    const std::string First = StringRef(Message).split('\n').first.str();
+    const std::string Library = Libraries::libraryNameOf(Match[1]).str();
+    if (Cuda->Api->isCpu())
+      return First + (Library.empty()
+                          ? "; the CPU device does not implement that"
+                          : "; " + Library + " needs a GPU, and has no form for the CPU device");
+    return Library.empty() ? Message
+                           : First + "; is " + Library + " installed in the CUDA toolkit?";
+  }
+
   Expected<Addresses> load(RunInput &Input) {
     Addresses Provided;
     for (const LargeVariable &Each : Input.Host.LargeVariables) {
@@ -188,14 +221,8 @@ private:
               Cuda->Modules.allocateManaged(Input.Number, Input.Host, Input.Device, Provided))
         return inStage("registration", std::move(Failed));
     Expected<Addresses> Linked = Linker.link(Input.Number, Input.Host, Provided);
-    if (!Linked) {
-      const std::string Cause = toString(Linked.takeError());
-      const bool NeedsGpu = Cuda && Cuda->Api->isCpu() &&
-                            Regex("'cu(da|blas|fft|rand|sparse|solver)?[A-Z]").match(Cause);
-      return failure("link: " + (NeedsGpu ? StringRef(Cause).split('\n').first.str() +
-                                                "; the CPU device does not implement that"
-                                          : Cause));
-    }
+    if (!Linked)
+      return failure("link: " + explainMissing(toString(Linked.takeError())));
     if (Cuda)
       if (Error Failed =
               Cuda->Modules.load(Input.Number, Input.Host, std::move(Input.Device), *Linked))
@@ -214,9 +241,13 @@ private:
   RunReport run(RunInput &Input) {
     Running = Input.Number;
     WaitsForDevice = Input.WaitForDevice;
+    const bool UsesDevice = !Input.Device.Fatbinary.empty();
     Expected<Addresses> Linked = load(Input);
-    if (!Linked)
-      return {Outcome::Failed, toString(Linked.takeError())};
+    if (!Linked) {
+      const bool NeedsLostDevice = UsesDevice && Cuda->Launches.isDeviceLost();
+      return {NeedsLostDevice ? Outcome::DeviceLost : Outcome::Failed,
+              toString(Linked.takeError())};
+    }
     for (const std::string &Name : Input.Host.Finalizers)
       addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
 

@@ -1,6 +1,7 @@
 #include "executor/FaultGuard.h"
 
 #include "executor/StaticGuards.h"
+#include "support/SymbolNames.h"
 #include <cxxabi.h>
 #include <dlfcn.h>
 #include <sys/syscall.h>
@@ -20,6 +21,27 @@ constexpr size_t SignalStackSize = 256 << 10;
 constexpr uintptr_t StackReach = 64 << 10;
 
 pid_t currentThread() { return static_cast<pid_t>(syscall(SYS_gettid)); }
+
+/// The library's own handler works once in a process, and then says "called recursively".
+[[noreturn]] void reportTermination() {
+  const std::type_info *Thrown = abi::__cxa_current_exception_type();
+  std::string Text = "terminate called without an active exception";
+  if (Thrown) {
+    Text = "terminate called after throwing an instance of '" +
+           sourceName(std::string("_ZTS") + Thrown->name()).substr(strlen("typeinfo name for ")) +
+           "'";
+    try {
+      throw;
+    } catch (const std::exception &Cause) {
+      Text += std::string("\n  what():  ") + Cause.what();
+    } catch (...) { // NOLINT(bugprone-empty-catch): it has nothing more to tell.
+    }
+    // Or it would still be the active one in later inputs.
+    abi::__cxa_end_catch();
+  }
+  std::fprintf(stderr, "%s\n", Text.c_str());
+  std::abort();
+}
 
 /// Whether user code's call of the library function at `Address` can be abandoned.
 bool holdsNoLock(uintptr_t Address, bool IsInterrupt) {
@@ -129,6 +151,7 @@ FaultGuard::FaultGuard(const JitMemory &Memory, std::function<void(const Fault &
     : Memory(Memory), OnFatal(std::move(OnFatal)), SignalStack(SignalStackSize),
       Thread(currentThread()) {
   TheGuard = this;
+  std::set_terminate(reportTermination);
   const stack_t Stack{SignalStack.data(), 0, SignalStack.size()};
   sigaltstack(&Stack, nullptr);
 

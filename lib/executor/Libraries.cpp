@@ -1,6 +1,7 @@
 #include "executor/Libraries.h"
 
 #include "support/Error.h"
+#include "support/SharedLibrary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include <dlfcn.h>
@@ -24,16 +25,25 @@ void *findInStaticLibc(StringRef Name) {
       .Default(nullptr);
 }
 
-/// The library that a function belongs to by its name, with CUDA 13's version of it.
-StringRef toolkitLibraryFor(StringRef Name) {
-  return StringSwitch<StringRef>(Name)
-      .StartsWith("cublasLt", "libcublasLt.so.13")
-      .StartsWith("cublas", "libcublas.so.13")
+constexpr StringLiteral DriverApi = "the driver API";
 
-      .StartsWith("cufft", "libcufft.so.12")
-      .StartsWith("cusparse", "libcusparse.so.12")
-      .StartsWith("cusolver", "libcusolver.so.12")
-      .Default("");
+struct ClosedLibrary {
+  /// What its functions' names start with.
+  StringLiteral Prefix;
+  StringLiteral Name;
+  /// CUDA 13's version.
+  StringLiteral File;
+};
+
+const ClosedLibrary *closedLibraryOf(StringRef Function) {
+  static constexpr ClosedLibrary All[] = {{"cublasLt", "cuBLASLt", "libcublasLt.so.13"},
+                                          {"cublas", "cuBLAS", "libcublas.so.13"},
+                                          {"cufft", "cuFFT", "libcufft.so.12"},
+                                          {"cusparse", "cuSPARSE", "libcusparse.so.12"},
+                                          {"cusolver", "cuSOLVER", "libcusolver.so.12"}};
+  const auto *Found =
+      find_if(All, [&](const ClosedLibrary &Each) { return Function.starts_with(Each.Prefix); });
+  return Found == std::end(All) ? nullptr : Found;
 }
 
 } // namespace
@@ -51,18 +61,22 @@ void *Libraries::find(StringRef Name) const {
   if (void *Address = findInStaticLibc(Name))
     return Address;
 
-  std::string Path;
   if (Name.starts_with("__atomic_"))
-    Path = "libatomic.so.1";
-  else if (ToolkitFolder.empty())
-    return nullptr;
-  else if (Name.size() > 2 && Name.starts_with("cu") && isUpper(Name[2]))
-    Path = "libcuda.so.1";
-  else if (!toolkitLibraryFor(Name).empty())
-    Path = ToolkitFolder + "/" + toolkitLibraryFor(Name).str();
-  if (Path.empty() || errorToBool(load(Path)))
+    consumeError(load("libatomic.so.1"));
+  else if (!ToolkitFolders.empty() && libraryNameOf(Name) == DriverApi)
+    consumeError(load("libcuda.so.1"));
+  else if (const ClosedLibrary *Holder = closedLibraryOf(Name))
+    openInFolders(Holder->File, ToolkitFolders, RTLD_GLOBAL);
+  else
     return nullptr;
   return dlsym(RTLD_DEFAULT, Symbol.c_str());
+}
+
+StringRef Libraries::libraryNameOf(StringRef Function) {
+  if (Function.size() > 2 && Function.starts_with("cu") && isUpper(Function[2]))
+    return DriverApi;
+  const ClosedLibrary *Holder = closedLibraryOf(Function);
+  return Holder ? StringRef(Holder->Name) : "";
 }
 
 } // namespace curepl

@@ -1,5 +1,6 @@
 #include "executor/ScalarText.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Format.h"
@@ -72,6 +73,11 @@ std::string integerText(const Shape &Type, const APInt &Value) {
 }
 
 std::string floatingText(const Shape &Type, const void *Value) {
+  if (Type.Size == sizeof(uint16_t)) {
+    const APFloat Narrow(Type.Name.empty() ? APFloat::IEEEhalf() : APFloat::BFloat(),
+                         APInt(16, load<uint16_t>(Value)));
+    return formatted(Type.Name.empty() ? "%#.5g" : "%#.4g", Narrow.convertToDouble());
+  }
   if (Type.Size == sizeof(float))
     return formatted("%#.6gf", load<float>(Value));
   if (Type.Size == sizeof(double))

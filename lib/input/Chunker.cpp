@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace curepl {
 namespace {
 
@@ -81,9 +83,26 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
   for (const std::string &Each : Before)
     append(Each);
   append(Line);
-  if (Judged == Completeness::Complete)
+  if (Judged == Completeness::Complete) {
     Finish();
+    Done.back().MayContinue = true;
+  }
   return Done;
+}
+
+void Chunker::reopen(llvm::StringRef Text, Completeness Found) {
+  for (const llvm::StringRef Line : llvm::split(Text, '\n'))
+    append(Line);
+  Judged = Found;
+}
+
+void Chunker::learnMacros(llvm::StringRef Text) {
+  if (!Text.contains('#'))
+    return;
+  Chunker Reader;
+  std::swap(Reader.Known, Known);
+  Reader.reopen(Text, Completeness::Complete);
+  Known = std::move(Reader.Known);
 }
 
 std::optional<Chunk> Chunker::flush() {

@@ -10,6 +10,8 @@ namespace curepl {
 struct Chunk {
   std::string Text;
   bool HasCode = true;
+  /// No later line has been read, so it can be reopened.
+  bool MayContinue = false;
 };
 
 class Chunker {
@@ -19,6 +21,13 @@ public:
 
   /// Gives up waiting, and returns what there is.
   std::optional<Chunk> flush();
+
+  /// Takes back the last input, which the compiler has judged differently.
+  void reopen(llvm::StringRef Text, Completeness Found);
+
+  void forgetMacros() { Known = {}; }
+  /// Takes note of the macros that an earlier input defines.
+  void learnMacros(llvm::StringRef Text);
 
   bool isEmpty() const { return !Open; }
   /// The next line is C++ whatever it looks like.

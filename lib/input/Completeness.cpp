@@ -243,6 +243,8 @@ Completeness judgeTemplate(Tokens All) {
     return judgeAlias(All);
   if (needsOperand(All))
     return Unfinished;
+  if (contains(All, "concept"))
+    return MayGoOn;
   return isLambdaHead(All) ? Head : Complete;
 }
 
@@ -349,7 +351,9 @@ Completeness judge(Tokens All) { return StatementReader(All).readAll(); }
 
 bool continues(Completeness Judged, const OutlineToken &First) {
   if (Judged == MayGoOn)
-    return First.isOneOf("else", "catch");
+    return First.isOneOf("else", "catch", tok::ampamp, tok::pipepipe);
+  if (Judged == LoneType)
+    return First.isWord() || isDeclaratorMark(First);
   return First.isOneOf(tok::l_brace, tok::colon, tok::arrow, tok::equal, tok::semi, tok::comma,
                        "const", "noexcept", "try", "requires", "mutable", "final", "__attribute__");
 }

@@ -13,13 +13,16 @@ enum class Completeness : unsigned char {
   Unfinished,
   /// The head of a function, a lambda, a class or a namespace.
   Head,
-  /// Complete, unless `else` or `catch` follows.
+  /// Complete, unless `else`, `catch` or more of a concept follows.
   MayGoOn,
+  /// Only a compiler finds these two: a head or a whole declaration, and the name of a type.
+  MaybeHead,
+  LoneType,
 };
 
 Completeness judge(llvm::ArrayRef<OutlineToken> Tokens);
 
-/// Whether a line that starts with `First` belongs to an input that was judged Head or MayGoOn.
+/// Whether a line that starts with `First` belongs to an input that is waiting.
 bool continues(Completeness Judged, const OutlineToken &First);
 
 } // namespace curepl

@@ -1,6 +1,6 @@
 // Remembers the macros that were typed, so that `FOR(i, 3)` is judged as the loop head that it is.
 // Only the shape of an expansion matters, as the compiler gets the text as typed. No #if is
-// evaluated, so the last definition counts, and macros from headers stay plain names.
+// evaluated, so the last definition counts, and macros from headers are left to the compiler.
 #pragma once
 
 #include "clang/Basic/TokenKinds.h"

@@ -20,6 +20,7 @@ struct DeviceHandle {
   std::string HostSymbol;
   std::string DeviceSymbol;
   auto fields() { return std::tie(HostSymbol, DeviceSymbol); }
+  bool operator==(const DeviceHandle &) const = default;
 };
 
 /// Zeroed storage that is too large to lie within reach of the code.
@@ -43,11 +44,13 @@ struct HostCode {
   /// Those that a loaded library may define too.
   std::vector<std::string> WeakVariables;
   std::vector<DeviceHandle> Handles;
-  /// The __managed__ variables, which the object refers to but does not define.
+  /// The new __managed__ variables. The executor defines each symbol, as a pointer to the variable.
   std::vector<DeviceHandle> Managed;
+  /// Symbols for the executor to define as the present addresses of __managed__ variables.
+  std::vector<DeviceHandle> ManagedAddresses;
   auto fields() {
     return std::tie(Object, Entries, Finalizers, Redirects, Deferrable, LargeVariables,
-                    WeakVariables, Handles, Managed);
+                    WeakVariables, Handles, Managed, ManagedAddresses);
   }
 };
 

@@ -83,14 +83,31 @@ struct StartCompiler {
   /// As an LLVM feature, such as "+ptx88".
   std::string PtxVersion;
   std::string Libdevice;
+  std::vector<std::string> CudaLibraryFolders;
   std::string TempsFolder;
   bool Colour = false;
   bool Verify = false;
   bool Redefine = true;
   auto fields() {
     return std::tie(ForDevice, Arguments, Prelude, Headers, AssemblerFlags, CacheFolder,
-                    Architecture, PtxVersion, Libdevice, TempsFolder, Colour, Verify, Redefine);
+                    Architecture, PtxVersion, Libdevice, CudaLibraryFolders, TempsFolder, Colour,
+                    Verify, Redefine);
   }
+};
+
+/// What an input seems to lack, although only a compiler can tell: a macro hides its head, or its
+/// one name is a type's.
+enum class Sequel : uint8_t { None, Statement, Body, Declarator };
+
+/// A source file of a program, compiled apart from the session and from the program's other files.
+struct SourceUnit {
+  /// The #include of the file.
+  std::string Text;
+  /// The system headers that open it.
+  std::vector<std::string> Headers;
+  std::vector<std::string> IncludeFolders;
+
+  auto fields() { return std::tie(Text, Headers, IncludeFolders); }
 };
 
 /// Everything that compiling an input depends on, so that a replay gives the same result.
@@ -99,6 +116,10 @@ struct CompileInput {
   std::string Text;
   /// Whether a missing last semicolon asks for the value.
   bool PrintValue = true;
+  /// More lines could still join it, so it is turned down if it lacks a Sequel.
+  bool MayContinue = false;
+  /// The session wrote the text, so diagnostics do not show it.
+  bool IsGenerated = false;
   unsigned OptLevel = 2;
   /// Folders to add to the header search first.
   std::vector<std::string> IncludeFolders;
@@ -106,14 +127,16 @@ struct CompileInput {
   std::vector<std::string> Environment;
   /// A header to read again even if it is guarded and unchanged.
   std::string Reload;
+  /// Linked with the text.
+  std::vector<SourceUnit> Units;
   std::vector<Amendment> Amendments;
   /// The user's headers as this input first read them.
   std::vector<FileSnapshot> Files;
   /// A replay only rebuilds the compiler's state, and is not answered.
   bool Replay = false;
   auto fields() {
-    return std::tie(Number, Text, PrintValue, OptLevel, IncludeFolders, Environment, Reload,
-                    Amendments, Files, Replay);
+    return std::tie(Number, Text, PrintValue, MayContinue, IsGenerated, OptLevel, IncludeFolders,
+                    Environment, Reload, Units, Amendments, Files, Replay);
   }
 };
 
@@ -156,12 +179,13 @@ struct CompileReply {
   std::vector<std::string> Functions;
   /// Whether Cling would have compiled the input inside a function, one line down.
   bool StartsAsStatement = false;
+  Sequel Lacks = Sequel::None;
   uint64_t ReplayMicroseconds = 0;
   HostCode Host;
   DeviceCode Device;
   auto fields() {
     return std::tie(Succeeded, Diagnostics, Notes, StageFailure, Amendments, Files, Comments,
-                    Pragmas, Functions, StartsAsStatement, ReplayMicroseconds, Host, Device);
+                    Pragmas, Functions, StartsAsStatement, Lacks, ReplayMicroseconds, Host, Device);
   }
 };
 

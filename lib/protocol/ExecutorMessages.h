@@ -13,8 +13,8 @@ inline int interruptSignal() { return SIGRTMIN + 3; }
 
 /// Answered with a DeviceReport.
 struct StartExecutor {
-  /// The toolkit's library folder; empty for a session without CUDA.
-  std::string CudaLibraries;
+  /// The toolkit's library folders, the runtime's first; none for a session without CUDA.
+  std::vector<std::string> CudaLibraries;
   DeviceChoice Device = DeviceChoice::Auto;
   auto fields() { return std::tie(CudaLibraries, Device); }
 };

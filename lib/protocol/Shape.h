@@ -29,6 +29,7 @@ struct Shape {
     Unsigned,
     /// Name is the literal's prefix.
     Character,
+    /// Name is "bfloat" for the 16-bit format with the exponent of a float.
     Floating,
     NullPointer,
     /// Name is the underlying type. The first part says if that is signed; the rest are

@@ -32,7 +32,7 @@ Engine::Engine(Options Given, Toolchain Tools, Console &Out, const Interrupts &K
       Keys(Keys), Compiling(Out, Keys), Executor(Out, Keys) {}
 
 Error Engine::launchExecutor() {
-  return Executor.launch(Chosen.Program, {Tools.cudaLibraries(), Chosen.Device});
+  return Executor.launch(Chosen.Program, {Tools.cudaLibraryFolders(), Chosen.Device});
 }
 
 Error Engine::start() {
@@ -127,9 +127,12 @@ JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
       .Input = {.Number = Number,
                 .Text = Input.Text,
                 .PrintValue = Input.PrintValue,
+                .MayContinue = Input.MayContinue,
+                .IsGenerated = Input.IsGenerated,
                 .OptLevel = OptLevel,
                 .IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted)),
-                .Reload = Input.Reload},
+                .Reload = Input.Reload,
+                .Units = Input.Units},
       .IncludeFolderCount = IncludeFolders.size(),
       .WaitForDevice = WaitForDevice};
   if (StringRef(Input.Text).contains("pragma") && StringRef(Input.Text).contains('$'))
@@ -137,7 +140,7 @@ JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
   return Entry;
 }
 
-std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) {
+Verdict Engine::submit(const Submission &Input) {
   Keys.clear();
   const unsigned Number = ++LastNumber;
   if (isOpening()) {
@@ -147,15 +150,20 @@ std::optional<std::vector<std::string>> Engine::submit(const Submission &Input) 
         all_of(Found.Headers, [this](StringRef Header) { return isCacheable(Header); })) {
       Accepted.push_back(
           {.Input = {.Number = Number}, .Typed = Input.Text, .Headers = Found.Headers});
-      return std::vector<std::string>();
+      return {.Accepted = true};
     }
     endOpening();
   }
   return transact(entryFor(Input, Number), Input.IsProgram);
 }
 
-std::optional<std::vector<std::string>> Engine::transact(JournalEntry Entry, bool IsProgram) {
+Verdict Engine::transact(JournalEntry Entry, bool IsProgram) {
   CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
+  if (Reply.Lacks != Sequel::None) {
+    --LastNumber;
+    rollBack();
+    return {.Lacks = Reply.Lacks};
+  }
   runPragmas(Reply);
   report(Reply, Entry.Input);
   Entry.Host = std::move(Reply.Host);
@@ -164,13 +172,13 @@ std::optional<std::vector<std::string>> Engine::transact(JournalEntry Entry, boo
   if (!Reply.Succeeded || !run(Entry, false, IsProgram)) {
     AnyFailed = true;
     rollBack();
-    return std::nullopt;
+    return {};
   }
   if (!Chosen.Verify)
     for (const std::string &Note : Reply.Notes)
       Out.note(Note);
   Accepted.push_back(std::move(Entry));
-  return std::move(Reply.Functions);
+  return {.Accepted = true, .Functions = std::move(Reply.Functions)};
 }
 
 void Engine::recordComment(const std::string &Text) {

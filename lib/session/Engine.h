@@ -14,8 +14,20 @@ struct Submission {
   bool PrintValue = true;
   /// The file that the text includes on behalf of `.L`.
   std::string Reload;
+  std::vector<SourceUnit> Units;
   /// The text calls a program's main.
   bool IsProgram = false;
+  /// See CompileInput.
+  bool MayContinue = false;
+  bool IsGenerated = false;
+};
+
+struct Verdict {
+  bool Accepted = false;
+  /// If it lacks something, nothing was run or reported.
+  Sequel Lacks = Sequel::None;
+  /// The global functions that it defines.
+  std::vector<std::string> Functions;
 };
 
 class Engine {
@@ -23,9 +35,11 @@ public:
   Engine(Options Chosen, Toolchain Tools, Console &Out, const Interrupts &Keys);
   llvm::Error start();
 
-  /// Reports what goes wrong. Returns the global functions that an accepted input defines.
-  std::optional<std::vector<std::string>> submit(const Submission &Input);
-  /// For a file that is about to be included: precompiles the headers that open it, if it opens the
+  /// Reports what goes wrong.
+  Verdict submit(const Submission &Input);
+  /// The system headers that open a file, as far as they can be precompiled.
+  std::vector<std::string> openingHeaders(llvm::StringRef Text) const;
+  /// For a file that is about to be included: precompiles its opening headers, if it opens the
   /// session.
   void expectHeaders(std::vector<std::string> Headers);
   /// Loads the opening headers, which otherwise wait for the first other input.
@@ -61,7 +75,7 @@ public:
     loadHeaders();
     Compiling.idle();
   }
-  bool isEmpty() const { return Accepted.empty(); }
+
   bool hasExited() const { return Executor.exitStatus().has_value(); }
 
   /// These apply to the inputs that follow.
@@ -81,7 +95,7 @@ private:
   bool isOpening() const;
   bool isCacheable(llvm::StringRef Header) const;
   void endOpening();
-  std::optional<std::vector<std::string>> transact(JournalEntry Entry, bool IsProgram);
+  Verdict transact(JournalEntry Entry, bool IsProgram);
   JournalEntry entryFor(const Submission &Input, unsigned Number);
   void runPragmas(CompileReply &Reply);
   void rollBack();

@@ -2,6 +2,8 @@
 // the journal, and the compilers then start again from a cached PCH that has them all.
 #include "session/Engine.h"
 
+#include "input/Includes.h"
+
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -20,9 +22,14 @@ bool Engine::isCacheable(StringRef Header) const {
          });
 }
 
-void Engine::expectHeaders(std::vector<std::string> Headers) {
+std::vector<std::string> Engine::openingHeaders(StringRef Text) const {
+  std::vector<std::string> Headers = findOpeningIncludes(Text).Headers;
   Headers.erase(find_if_not(Headers, [this](StringRef Header) { return isCacheable(Header); }),
                 Headers.end());
+  return Headers;
+}
+
+void Engine::expectHeaders(std::vector<std::string> Headers) {
   if (isOpening() && !Headers.empty())
     Accepted.push_back({.Input = {.Number = ++LastNumber}, .Headers = std::move(Headers)});
 }
@@ -73,7 +80,7 @@ void Engine::endOpening() {
   JournalEntry Entry = *Last;
   Accepted.resize(Accepted.size() - Comments.size() - 1);
   Entry.Input.Text = ";";
-  if (transact(std::move(Entry), false))
+  if (transact(std::move(Entry), false).Accepted)
     append_range(Accepted, Comments);
   else
     loadHeaders();

@@ -1,6 +1,5 @@
 #include "session/Loader.h"
 
-#include "input/Includes.h"
 #include "input/Outline.h"
 #include "support/Environment.h"
 #include "support/Error.h"
@@ -78,20 +77,41 @@ std::string callOfMain(ArrayRef<std::string> Arguments) {
     Text += "static char " + Name + "[] = " + stringLiteral(Argument) + "; ";
     Pointers += Name + ", ";
   }
-  return Text + "static char *__all[] = {" + Pointers + "nullptr}; ::__curepl::runMain(::main, " +
+  return Text + "static char *__all[] = {" + Pointers + "nullptr}; ::__curepl::runMain(" +
          std::to_string(Arguments.size()) + ", __all); }";
+}
+
+Expected<std::string> includeOf(const std::string &Path) {
+  if (StringRef(Path).find_first_of("\"\n") != StringRef::npos)
+    return failure("C++ cannot include a file with a quote or a newline in its path: " + Path);
+  return "#include \"" + Path + "\"";
+}
+
+/// Empty if it cannot be read, which the compiler will report.
+std::string contentsOf(const std::string &Path) {
+  const auto File = MemoryBuffer::getFile(Path);
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+bool definesMain(const std::string &Path) {
+  Outline Whole;
+  const std::string Text = contentsOf(Path);
+  for (const StringRef Line : split(Text, '\n'))
+    Whole.addLine(Line);
+  return std::ranges::adjacent_find(Whole.tokens(),
+                                    [](const OutlineToken &Name, const OutlineToken &Next) {
+                                      return Name.is("main") && Next.is(clang::tok::l_paren);
+                                    }) != Whole.tokens().end();
 }
 
 /// The text between the braces of a file that is one block, with its lines where they were.
 std::optional<std::string> contentsOfBlock(const std::string &Path) {
-  const auto File = MemoryBuffer::getFile(Path);
-  if (!File)
-    return std::nullopt;
+  std::string Text = contentsOf(Path);
   Outline Whole;
   size_t Open = StringRef::npos;
   size_t Close = 0;
-  for (const StringRef Line : split((*File)->getBuffer(), '\n')) {
-    const size_t Start = Line.data() - (*File)->getBufferStart();
+  for (const StringRef Line : split(Text, '\n')) {
+    const size_t Start = Line.data() - Text.data();
     const bool WasInside = Whole.depth() > 0;
     const bool HadTokens = !Whole.tokens().empty();
     Whole.addLine(Line);
@@ -106,7 +126,6 @@ std::optional<std::string> contentsOfBlock(const std::string &Path) {
   }
   if (Open == StringRef::npos || Close <= Open)
     return std::nullopt;
-  std::string Text = (*File)->getBuffer().str();
   Text[Open] = Text[Close] = ' ';
   return "#line 1 " + stringLiteral(Path) + "\n" + Text;
 }
@@ -144,19 +163,24 @@ std::optional<std::string> Loader::findLibrary(StringRef Name) const {
   return std::nullopt;
 }
 
-std::optional<std::vector<std::string>> Loader::include(const std::string &Path, bool IsProgram) {
-  if (StringRef(Path).find_first_of("\"\n") != StringRef::npos) {
-    Core.fail("C++ cannot include a file with a quote or a newline in its path: " + Path);
-    return std::nullopt;
+Verdict Loader::include(const std::string &Path, bool IsProgram) {
+  Expected<std::string> Text = includeOf(Path);
+  if (!Text) {
+    Core.fail(toString(Text.takeError()));
+    return {};
   }
-  if (const auto File = MemoryBuffer::getFile(Path); File && IsProgram)
-    Core.expectHeaders(findOpeningIncludes((*File)->getBuffer()).Headers);
-  return Core.submit({.Text = "#include \"" + Path + "\"", .PrintValue = false, .Reload = Path});
+  if (IsProgram)
+    Core.expectHeaders(Core.openingHeaders(contentsOf(Path)));
+  return Core.submit({.Text = *Text, .PrintValue = false, .Reload = Path, .IsGenerated = true});
 }
 
 Error Loader::loadLibrary(StringRef Name) {
-  // These are part of every session, and the device's runtime must not be loaded twice.
-  if (is_contained({"c", "m", "dl", "rt", "pthread", "stdc++", "cudart", "cudadevrt"}, Name))
+  // These are part of every session, or are loaded when first called, in the form that suits the
+  // device.
+  if (is_contained({"c", "m", "dl", "rt", "pthread", "stdc++", "cudart", "cudart_static",
+                    "cudadevrt", "cuda", "cublas", "cublasLt", "cufft", "curand", "cusolver",
+                    "cusparse"},
+                   Name))
     return Error::success();
   const std::optional<std::string> Path = findLibrary(Name);
   if (!Path && findSource(Name))
@@ -178,7 +202,7 @@ Error Loader::load(StringRef Name) {
     return loadLibrary(Name);
   else if (Name.find_first_of("<>\n") == StringRef::npos)
     // It may be a system header; if not, Clang says that there is no such file.
-    Core.submit({.Text = ("#include <" + Name + ">").str()});
+    Core.submit({.Text = ("#include <" + Name + ">").str(), .IsGenerated = true});
   else
     return failure("cannot find '" + Name + "'");
   return Error::success();
@@ -215,6 +239,40 @@ Error Loader::runProgram(StringRef Call, const std::vector<std::string> &Argumen
   return runFile(Call, &Arguments);
 }
 
+void Loader::callMain(StringRef Name, const std::vector<std::string> &Arguments) {
+  std::vector<std::string> All{Name.str()};
+  append_range(All, Arguments);
+  Core.submit({.Text = callOfMain(All), .IsProgram = true, .IsGenerated = true});
+}
+
+bool Loader::formProgram(ArrayRef<std::string> Names) const {
+  const auto HasMain = [this](StringRef Name) {
+    return definesMain(findSource(Name).value_or(""));
+  };
+  return Names.size() > 1 &&
+         all_of(Names, [this](StringRef Name) { return findSource(Name) || findLibrary(Name); }) &&
+         any_of(Names, HasMain);
+}
+
+Error Loader::runFiles(ArrayRef<std::string> Names, const std::vector<std::string> &Arguments) {
+  Submission Program{.Text = ";", .PrintValue = false, .IsGenerated = true};
+  for (const std::string &Name : Names) {
+    const std::optional<std::string> Path = findSource(Name);
+    if (!Path) {
+      if (Error Failed = loadLibrary(Name))
+        return Failed;
+      continue;
+    }
+    Expected<std::string> Text = includeOf(*Path);
+    if (!Text)
+      return Text.takeError();
+    Program.Units.push_back({*Text, Core.openingHeaders(contentsOf(*Path)), Core.IncludeFolders});
+  }
+  if (Core.submit(Program).Accepted)
+    callMain(Names[0], Arguments);
+  return Error::success();
+}
+
 Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArguments) {
   const auto [Name, Arguments] = findSource(Call) ? std::pair(Call, StringRef()) : splitCall(Call);
   const std::optional<std::string> Path = findSource(Name);
@@ -225,16 +283,13 @@ Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArg
     return Error::success();
   }
 
-  const auto Defined = include(*Path, ProgramArguments != nullptr);
-  if (!Defined)
+  const Verdict Loaded = include(*Path, ProgramArguments != nullptr);
+  if (!Loaded.Accepted)
     return Error::success();
-  if (ProgramArguments && is_contained(*Defined, "main")) {
-    std::vector<std::string> All{Name.str()};
-    append_range(All, *ProgramArguments);
-    Core.submit({.Text = callOfMain(All), .IsProgram = true});
-  } else {
-    callNamesake(*Path, Arguments, *Defined);
-  }
+  if (ProgramArguments && is_contained(Loaded.Functions, "main"))
+    callMain(Name, *ProgramArguments);
+  else
+    callNamesake(*Path, Arguments, Loaded.Functions);
   return Error::success();
 }
 

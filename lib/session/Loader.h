@@ -25,6 +25,12 @@ public:
   /// session; any other is executed.
   llvm::Error runProgram(llvm::StringRef Call, const std::vector<std::string> &Arguments);
 
+  /// Whether these are several source files and libraries, with a main among them.
+  bool formProgram(llvm::ArrayRef<std::string> Names) const;
+  /// Compiles each source file as a unit of its own, links them and runs the program.
+  llvm::Error runFiles(llvm::ArrayRef<std::string> Names,
+                       const std::vector<std::string> &Arguments);
+
   std::vector<std::string> includeFolders() const;
 
   /// The user's folders, then LD_LIBRARY_PATH's.
@@ -34,7 +40,8 @@ private:
   llvm::Error runFile(llvm::StringRef Call, const std::vector<std::string> *ProgramArguments);
   std::optional<std::string> findSource(llvm::StringRef Name) const;
   std::optional<std::string> findLibrary(llvm::StringRef Name) const;
-  std::optional<std::vector<std::string>> include(const std::string &Path, bool IsProgram = false);
+  Verdict include(const std::string &Path, bool IsProgram = false);
+  void callMain(llvm::StringRef Name, const std::vector<std::string> &Arguments);
   void callNamesake(const std::string &Path, llvm::StringRef Arguments,
                     llvm::ArrayRef<std::string> Defined);
 

@@ -15,6 +15,12 @@ namespace {
 constexpr size_t MaxInputSize = size_t{16} << 20;
 constexpr StringLiteral ByteOrderMark = "\xef\xbb\xbf";
 
+Completeness completenessOf(Sequel Lacking) {
+  if (Lacking == Sequel::Statement)
+    return Completeness::Unfinished;
+  return Lacking == Sequel::Body ? Completeness::MaybeHead : Completeness::LoneType;
+}
+
 } // namespace
 
 struct Session::Parts {
@@ -27,10 +33,21 @@ struct Session::Parts {
   void run(const Chunk &Input) {
     if (Core.hasExited())
       return;
-    if (Input.HasCode)
-      Core.submit({.Text = Input.Text, .PrintValue = !Meta.RawInput});
-    else
-      Core.recordComment(Input.Text);
+    if (!Input.HasCode)
+      return Core.recordComment(Input.Text);
+    const Verdict Result = Core.submit(
+        {.Text = Input.Text, .PrintValue = !Meta.RawInput, .MayContinue = Input.MayContinue});
+    if (Result.Lacks != Sequel::None)
+      Lines.reopen(Input.Text, completenessOf(Result.Lacks));
+    else if (!Result.Accepted && StringRef(Input.Text).contains('#'))
+      relearnMacros();
+  }
+
+  /// For when inputs were taken back, and their macros with them.
+  void relearnMacros() {
+    Lines.forgetMacros();
+    for (const JournalEntry &Entry : Core.journal())
+      Lines.learnMacros(Entry.Input.Text);
   }
 
   void runWaitingInput() {
@@ -90,9 +107,10 @@ void Session::addLine(std::string_view Text) {
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {
     Self->runWaitingInput();
     Self->Core.loadHeaders();
+    const size_t Length = Self->Core.journal().size();
     Self->Meta.run(Line);
-    if (Self->Core.isEmpty())
-      Self->Lines = Chunker();
+    if (Self->Core.journal().size() < Length)
+      Self->relearnMacros();
   } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
     for (const Chunk &Input : Self->Lines.addLine(Line))
       Self->run(Input);
@@ -124,6 +142,14 @@ void Session::runArgument(const std::string &Input, const std::vector<std::strin
     if (!hasEnded())
       addLine(Line);
   endOfInput();
+}
+
+bool Session::runProgram(const std::vector<std::string> &Files,
+                         const std::vector<std::string> &Arguments) {
+  if (!Self->Files.formProgram(Files))
+    return false;
+  Self->report(Self->Files.runFiles(Files, Arguments));
+  return true;
 }
 
 void Session::interrupt() { Self->Keys.raise(); }

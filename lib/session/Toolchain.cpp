@@ -73,27 +73,38 @@ Error Toolchain::findCuda() {
                   environmentVariable("CONDA_PREFIX")};
   }
   for (const std::string &Candidate : Candidates) {
-    CudaRoot = Candidate.empty() ? "" : realPath(Candidate);
-    CudaHeaders =
-        folderWith("cuda_runtime.h", CudaRoot, {"targets/x86_64-linux/include", "include"});
-    CudaLibraries =
-        folderWith("libcudart.so.13", CudaRoot, {"targets/x86_64-linux/lib", "lib64", "lib"});
-    if (!CudaHeaders.empty() && !CudaLibraries.empty() && sys::fs::exists(CudaRoot + LibdevicePath))
-      return Error::success();
+    const std::string Root = Candidate.empty() ? "" : realPath(Candidate);
+    const Toolkit Found{
+        Root, folderWith("cuda_runtime.h", Root, {"targets/x86_64-linux/include", "include"}),
+        folderWith("libcudart.so.13", Root, {"targets/x86_64-linux/lib", "lib64", "lib"})};
+    if (Found.Headers.empty() || Found.Libraries.empty() || !sys::fs::exists(Root + LibdevicePath))
+      continue;
+    const bool HasLibraries = sys::fs::exists(Found.Headers + "/cublas_v2.h");
+    if (Toolkits.empty() || HasLibraries)
+      Toolkits.push_back(Found);
+    if (HasLibraries)
+      break;
   }
+  if (!Toolkits.empty())
+    return Error::success();
   if (!Chosen.CudaPath.empty())
     return failure("no CUDA 13 toolkit in " + Chosen.CudaPath +
                    "; it must have cuda_runtime.h, libcudart.so.13 and libdevice");
   return failure("no CUDA 13 toolkit found; name one with --cuda-path=DIR, or use -x c++");
 }
 
+std::vector<std::string> Toolchain::cudaLibraryFolders() const {
+  std::vector<std::string> Folders(Toolkits.size());
+  std::ranges::transform(Toolkits, Folders.begin(), &Toolkit::Libraries);
+  return Folders;
+}
+
 std::vector<std::string> Toolchain::systemLibraryFolders() const {
-  std::vector<std::string> Folders;
-  for (const std::string &Folder : std::vector<std::string>{
-           Conda.empty() ? "" : Conda + "/lib", CudaLibraries, "/usr/local/lib",
-           "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"})
-    if (sys::fs::is_directory(Folder))
-      Folders.push_back(Folder);
+  std::vector<std::string> Folders = cudaLibraryFolders();
+  if (!Conda.empty())
+    Folders.insert(Folders.begin(), Conda + "/lib");
+  append_values(Folders, "/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib");
+  erase_if(Folders, [](const std::string &Folder) { return !sys::fs::is_directory(Folder); });
   return Folders;
 }
 
@@ -103,7 +114,7 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
                        .AssemblerFlags = Chosen.AssemblerFlags,
                        .Architecture = Architecture,
                        .PtxVersion = PtxVersion.str(),
-                       .Libdevice = CudaRoot + LibdevicePath.str(),
+                       .CudaLibraryFolders = cudaLibraryFolders(),
                        .TempsFolder = Chosen.TempsFolder,
                        .Colour = Chosen.Colour,
                        .Verify = Chosen.Verify,
@@ -129,6 +140,8 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   if (Chosen.Source == Language::Cxx) {
     Add({"-x", "c++"});
   } else {
+    const std::string &CudaHeaders = Toolkits[0].Headers;
+    Config.Libdevice = Toolkits[0].Root + LibdevicePath.str();
     // Clang 22 knows neither CUDA 13 nor conda's layout of it, so it is told everything.
     Add({"-x", "cuda", ForDevice ? "--cuda-device-only" : "--cuda-host-only", "-nocudainc",
          "-nocudalib", "--cuda-path=" + Resources, "-Xclang", "-target-sdk-version=12.9",
@@ -136,6 +149,8 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
          "-isystem", CudaHeaders + "/cccl", "--cuda-feature=" + PtxVersion.str()});
     // The host needs it too: Thrust and CUB put it in the names of their kernels.
     Add({"--cuda-gpu-arch=" + Architecture});
+    for (const Toolkit &Spare : drop_begin(Toolkits))
+      Add({"-idirafter", Spare.Headers});
   }
   Add({"-isystem", Resources + "/include"});
   if (!Conda.empty())

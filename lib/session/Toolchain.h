@@ -13,8 +13,8 @@ public:
 
   StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
 
-  /// Empty without CUDA.
-  const std::string &cudaLibraries() const { return CudaLibraries; }
+  /// The first has the runtime. Empty without CUDA.
+  std::vector<std::string> cudaLibraryFolders() const;
   /// Where libraries are looked for after the user's folders.
   std::vector<std::string> systemLibraryFolders() const;
 
@@ -25,9 +25,13 @@ private:
   std::string Resources;
   /// The conda environment that has the C++ library, if the machine's own is not to be used.
   std::string Conda;
-  std::string CudaRoot;
-  std::string CudaHeaders;
-  std::string CudaLibraries;
+  struct Toolkit {
+    std::string Root;
+    std::string Headers;
+    std::string Libraries;
+  };
+  /// Later ones only supply the libraries that the first lacks, as one from conda often does.
+  std::vector<Toolkit> Toolkits;
 };
 
 /// Fails unless CUDA 13 compiles for `Wanted` and a device of architecture `Actual` can run that.

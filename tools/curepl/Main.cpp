@@ -72,6 +72,8 @@ int runSession(CommandLine Command) {
 
   for (const std::string &File : findStartupFiles())
     Interpreter->addLine(Chosen.CommandPrefix + "x " + File);
+  if (Interpreter->runProgram(Command.Inputs, Command.ProgramArguments))
+    Command.Inputs.clear();
   for (const std::string &Input : Command.Inputs) {
     if (Interpreter->hasEnded())
       break;

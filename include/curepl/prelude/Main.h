@@ -1,21 +1,16 @@
-// Runs the main of a file named on the command line, in any of its forms, and exits with its
-// result.
+// Runs the main of a program that is named on the command line, and exits with its result.
 #pragma once
 
 namespace __curepl {
 
 [[noreturn]] void exitProcess(int status) __asm__("exit");
 extern char **environment __asm__("environ");
+int programMain(int, char **, char **) __asm__("main");
 
-inline void runMain(int (*main)(), int, char **) { exitProcess(main()); }
-
-template <class Arguments> void runMain(int (*main)(int, Arguments), int count, char **arguments) {
-  exitProcess(main(count, const_cast<Arguments>(arguments)));
-}
-
-template <class Arguments, class Environment>
-void runMain(int (*main)(int, Arguments, Environment), int count, char **arguments) {
-  exitProcess(main(count, const_cast<Arguments>(arguments), const_cast<Environment>(environment)));
+inline void runMain(int count, char **arguments) {
+  // It may take fewer arguments, which the optimiser must not get to see.
+  auto *const volatile main = programMain;
+  exitProcess(main(count, arguments, environment));
 }
 
 } // namespace __curepl

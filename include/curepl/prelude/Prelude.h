@@ -7,6 +7,7 @@
 
 #ifdef __CUDA__
 #include "Cuda.h"
+#include "DeviceLaunch.h"
 #endif
 
 #include <cstdio>

@@ -1,5 +1,6 @@
 #include "compiler/device/DeviceBackend.h"
 
+#include "compiler/device/DeviceRuntime.h"
 #include "compiler/device/Fatbinary.h"
 #include "compiler/device/FunctionPointers.h"
 #include "compiler/device/Libdevice.h"
@@ -41,7 +42,8 @@ class DeviceBackend final : public Backend {
 public:
   DeviceBackend(const StartCompiler &Config, std::unique_ptr<Target> Machine)
       : Architecture(Config.Architecture), AssemblerFlags(Config.AssemblerFlags),
-        Saved(Config.TempsFolder), Machine(std::move(Machine)), Math(Config.Libdevice) {}
+        LibraryFolders(Config.CudaLibraryFolders), Saved(Config.TempsFolder),
+        Machine(std::move(Machine)), Math(Config.Libdevice) {}
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
   void prepare() override { Machine->prepare(); }
@@ -50,10 +52,12 @@ private:
   void admit(Module &Input);
   SymbolSet closureOf(ArrayRef<Symbol *> Roots) const;
   const Symbol *findMissing(Symbol &Root) const;
+  Expected<std::string> makeCubin(const std::string &Ptx, bool NeedsLink) const;
   Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
 
   std::string Architecture;
   std::vector<std::string> AssemblerFlags;
+  std::vector<std::string> LibraryFolders;
   Temps Saved;
   std::unique_ptr<Target> Machine;
   Libdevice Math;
@@ -80,6 +84,7 @@ void DeviceBackend::admit(Module &Input) {
     }
   }
   for_each(Input, keepAtomicAssembly);
+  bindDeviceRuntime(Input, Supplied);
   Pointers.lower(Input);
 }
 
@@ -99,6 +104,15 @@ const Symbol *DeviceBackend::findMissing(Symbol &Root) const {
   return Missing == Reached.end() ? nullptr : *Missing;
 }
 
+Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, bool NeedsLink) const {
+  std::vector<std::string> Flags = AssemblerFlags;
+  if (NeedsLink)
+    Flags.emplace_back("--compile-only");
+  Expected<std::string> Cubin = assemble(Ptx, Architecture, Flags);
+  return Cubin && NeedsLink ? linkDeviceRuntime(*Cubin, Architecture, LibraryFolders)
+                            : std::move(Cubin);
+}
+
 Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Code) {
   Machine->optimise(Unit);
   if (Error Failed = Saved.save(Name + ".device.ll", [&](raw_ostream &Out) { Out << Unit; }))
@@ -110,7 +124,7 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
     return Failed;
 
   std::string Cubin;
-  if (Error Failed = assemble(Ptx, Architecture, AssemblerFlags).moveInto(Cubin))
+  if (Error Failed = makeCubin(Ptx, usesDeviceRuntime(Unit)).moveInto(Cubin))
     return inStage("fatbinary", std::move(Failed));
   if (Error Failed = wrapInFatbinary(Ptx, Cubin, Architecture).moveInto(Code.Fatbinary))
     return inStage("fatbinary", std::move(Failed));
@@ -156,8 +170,8 @@ Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, Compil
       copyIntoUnit(Store, closureOf(Roots.getArrayRef()).getArrayRef(), Source);
   for (Function &Each : *Unit)
     if (!Each.isDeclaration())
-      Each.setLinkage(Roots.contains(&Store[Each.getName()]) ? GlobalValue::ExternalLinkage
-                                                             : GlobalValue::InternalLinkage);
+      Each.setLinkage(Each.hasKernelCallingConv() ? GlobalValue::ExternalLinkage
+                                                  : GlobalValue::InternalLinkage);
   Variables.place(*Unit, Exported, Code);
   return Input.Replay ? Error::success() : lower(*Unit, inputName(Input.Number), Code);
 }

@@ -13,16 +13,22 @@ namespace {
 /// Clang's own limit is set far higher, so that one attempt finds all of a file's redefinitions.
 constexpr unsigned MaxErrorsShown = 20;
 
-/// Every input counts as included by an empty main file, which is not worth a line.
+/// Every input counts as included by an empty main file, which is not worth a line. Nor is the
+/// #include by which the session loads a file.
 class InputRenderer : public TextDiagnostic {
 public:
-  using TextDiagnostic::TextDiagnostic;
+  InputRenderer(raw_ostream &Out, const LangOptions &Language, DiagnosticOptions &Options,
+                StringRef GeneratedFile)
+      : TextDiagnostic(Out, Language, Options), GeneratedFile(GeneratedFile) {}
 
 private:
   void emitIncludeLocation(FullSourceLoc Location, PresumedLoc Presumed) override {
-    if (!Location.getManager().isWrittenInMainFile(Location))
+    if (!Location.getManager().isWrittenInMainFile(Location) &&
+        Presumed.getFilename() != GeneratedFile)
       TextDiagnostic::emitIncludeLocation(Location, Presumed);
   }
+
+  StringRef GeneratedFile;
 };
 
 Severity severityOf(DiagnosticsEngine::Level Level) {
@@ -82,8 +88,9 @@ std::string DiagnosticCollector::render(DiagnosticsEngine::Level Level, const Di
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   Out.enable_colors(Options.ShowColors);
-  if (Language && Info.getLocation().isValid()) {
-    InputRenderer(Out, *Language, Options)
+  if (Language && Info.getLocation().isValid() &&
+      placeOf(Info.getSourceManager(), Info.getLocation()).File != GeneratedFile) {
+    InputRenderer(Out, *Language, Options, GeneratedFile)
         .emitDiagnostic(FullSourceLoc(Info.getLocation(), Info.getSourceManager()), Level, Message,
                         Info.getRanges(), Info.getFixItHints());
   } else {

@@ -20,6 +20,9 @@ public:
   /// While set, a result that goes unused is no mistake: the prompt prints it.
   bool InStatement = false;
 
+  /// The name of the input, if its text is not the user's.
+  std::string GeneratedFile;
+
   std::vector<CompilerDiagnostic> takeDiagnostics();
   std::vector<SourceComment> takeComments() { return std::exchange(Comments, {}); }
 

@@ -60,6 +60,8 @@ public:
   std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply);
   std::vector<std::string> answer(const Query &Question);
 
+  const Emitter &emitter() const { return *Action.Code; }
+
   StartCompiler Config;
   CompilerInstance Compiler;
   DiagnosticCollector Diagnostics;
@@ -180,7 +182,12 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
   Files->beginInput(Compiler.getPreprocessor(), Input);
   Redefined->displace(Input.Amendments, Input.Number);
 
+  Diagnostics.GeneratedFile = Input.IsGenerated ? inputName(Input.Number) : "";
   const ParsedText Text = Parser->parse(Input);
+  if (Input.MayContinue && Text.Lacks != Sequel::None) {
+    Reply = {.Lacks = Text.Lacks};
+    return std::nullopt;
+  }
   finishAnalysis();
   if (!Config.ForDevice && StringRef(Input.Text).contains('[')) {
     for (Decl *Statement : Text.Statements)
@@ -258,8 +265,12 @@ Frontend::create(const StartCompiler &Config, llvm::LLVMContext &Context, Compil
   return Started;
 }
 
-std::optional<ParsedInput> Frontend::compile(const CompileInput &Input, CompileReply &Reply) {
-  return Self->compile(Input, Reply);
+std::optional<ParsedInput> Frontend::compile(const CompileInput &Input, CompileReply &Reply,
+                                             StringRef UnitSuffix) {
+  std::optional<ParsedInput> Parsed = Self->compile(Input, Reply);
+  if (Parsed && !UnitSuffix.empty())
+    prepareForLinking(*Parsed, Self->emitter(), UnitSuffix);
+  return Parsed;
 }
 
 } // namespace curepl

@@ -16,8 +16,9 @@ public:
   ~Frontend();
 
   /// Fills in the reply's diagnostics, amendments and files. Returns nothing if the input has an
-  /// error or needs another attempt.
-  std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply);
+  /// error or needs another attempt. What is private to the unit gets the suffix, if there is one.
+  std::optional<ParsedInput> compile(const CompileInput &Input, CompileReply &Reply,
+                                     llvm::StringRef UnitSuffix = {});
 
   /// Spoils the front end.
   std::vector<std::string> answer(const Query &Question);

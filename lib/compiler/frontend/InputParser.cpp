@@ -49,14 +49,30 @@ VarDecl *createRunner(ASTContext &AST, FunctionDecl *Function) {
   return Runner;
 }
 
-/// Whether the statement is a loop or an `if` whose body is the `;` that we put at `End`. The
-/// session waits for a body unless a macro from a header hides the head.
+/// Whether the statement is a loop or an `if` whose body is the `;` that we put at `End`.
 bool lacksBody(const Stmt *Statement, SourceLocation End) {
   const Stmt *Last = Statement;
   while (isa<ForStmt, CXXForRangeStmt, WhileStmt, IfStmt>(Last))
     Last =
         *std::next(Last->child_begin(), std::distance(Last->child_begin(), Last->child_end()) - 1);
   return Last != Statement && isa<NullStmt>(Last) && Last->getBeginLoc() == End;
+}
+
+/// Whether a macro has written the end of a function's or a class's head.
+bool isHiddenHead(const Decl *Declaration) {
+  const FunctionDecl *Function = Declaration->getAsFunction();
+  const auto *Tag = dyn_cast<TagDecl>(Declaration);
+  return Declaration->getEndLoc().isMacroID() &&
+         (Function ? !Function->isThisDeclarationADefinition()
+                   : Tag && !Tag->isThisDeclarationADefinition());
+}
+
+/// Looks into `extern "C" int x`.
+Decl *withoutLinkage(Decl *Declaration) {
+  auto *Linkage = dyn_cast<LinkageSpecDecl>(Declaration);
+  return Linkage && !Linkage->hasBraces() && !Linkage->decls_empty()
+             ? llvm::to_vector(Linkage->decls()).back()
+             : Declaration;
 }
 
 Token makeToken(tok::TokenKind Kind, SourceLocation Location) {
@@ -203,11 +219,13 @@ void InputParser::parseStatement() {
     }
     const SourceLocation End =
         Analysis.getSourceManager().getComposedLoc(Result.File, Current->Text.size());
-    if (Parsed.isUsable() && lacksBody(Parsed.get(), End))
+    if (Parsed.isUsable() && lacksBody(Parsed.get(), End)) {
+      Result.Lacks = Sequel::Statement;
       Analysis.Diag(Parsed.get()->getBeginLoc(),
                     Analysis.getDiagnostics().getCustomDiagID(
                         DiagnosticsEngine::Error,
                         "this statement has no body; start the body on the macro's line"));
+    }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
     return Value && !Returns && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
   });
@@ -216,9 +234,16 @@ void InputParser::parseStatement() {
 void InputParser::parseDeclaration() {
   Parser::DeclGroupPtrTy Group;
   auto Imports = Sema::ModuleImportState::NotACXX20Module;
+  const bool StartsWithName =
+      Parser.getCurToken().isOneOf(tok::identifier, tok::coloncolon, tok::annot_cxxscope,
+                                   tok::annot_typename, tok::annot_template_id);
   Parser.ParseTopLevelDecl(Group, Imports);
-  if (!Group || Group.get().isNull())
+  const bool IsUnterminated = Current && Parser.getCurToken().is(tok::eof);
+  if (!Group || Group.get().isNull()) {
+    if (IsUnterminated && StartsWithName && !Analysis.getDiagnostics().hasErrorOccurred())
+      Result.Lacks = Sequel::Declarator;
     return;
+  }
   Analysis.getASTConsumer().HandleTopLevelDecl(Group.get());
   llvm::append_range(Result.Declarations, Group.get());
 
@@ -233,7 +258,10 @@ void InputParser::parseDeclaration() {
                                          VK_LValue, PerThread->getLocation());
       });
 
-  auto *Variable = dyn_cast<VarDecl>(Result.Declarations.back());
+  Decl *Last = withoutLinkage(Result.Declarations.back());
+  if (IsUnterminated && isHiddenHead(Last))
+    Result.Lacks = Sequel::Body;
+  auto *Variable = dyn_cast<VarDecl>(Last);
   if (Variable && !Variable->isTemplated() && Variable->isThisDeclarationADefinition() &&
       valueIsWanted())
     addStatement(Variable->getLocation(), [&] { return printVariable(Analysis, Variable); });

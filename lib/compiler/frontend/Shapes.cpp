@@ -82,7 +82,11 @@ private:
       return {.Kind = Form::Character, .Name = Prefix->str(), .IsText = isText(Type)};
     if (Type->isIntegerType())
       return {.Kind = Type->isSignedIntegerType() ? Form::Signed : Form::Unsigned};
-    if (Type == AST.FloatTy || Type == AST.DoubleTy || Type == AST.LongDoubleTy)
+    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    const StringRef ClassName = Class && Class->getIdentifier() ? Class->getName() : "";
+    if (Type->isBFloat16Type() || ClassName == "__nv_bfloat16")
+      return {.Kind = Form::Floating, .Name = "bfloat"};
+    if ((Type->isRealFloatingType() && !Type->isFloat128Type()) || ClassName == "__half")
       return {.Kind = Form::Floating};
     if (Type->isNullPtrType())
       return {.Kind = Form::NullPointer};
@@ -94,9 +98,7 @@ private:
       return {.Kind = Form::Array, .Parts = {{.Shape = add(Array->getElementType())}}};
     if (const auto *Vector = Type->getAs<VectorType>())
       return {.Kind = Form::Array, .Parts = {{.Shape = add(Vector->getElementType())}}};
-    if (const CXXRecordDecl *Class = Type->getAsCXXRecordDecl())
-      return classShape(Type, Class);
-    return {};
+    return Class ? classShape(Type, Class) : Shape();
   }
 
   Shape pointerShape(QualType Pointee) {

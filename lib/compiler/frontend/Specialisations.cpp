@@ -1,6 +1,5 @@
 #include "compiler/frontend/Specialisations.h"
 
-#include "compiler/frontend/CudaSymbols.h"
 #include "support/SymbolNames.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -15,6 +14,7 @@ namespace {
 void drop(ClassTemplateSpecializationDecl *Old);
 void drop(ClassTemplatePartialSpecializationDecl *Old);
 void drop(VarTemplateSpecializationDecl *Old);
+void drop(VarTemplatePartialSpecializationDecl *Old);
 template <class Entry, auto TableOf, auto Set, auto Vector> struct TableAccess {
   friend void drop(Entry *Old) {
     auto &Table = (Old->getSpecializedTemplate()->*TableOf)();
@@ -26,6 +26,7 @@ template <class Entry, auto TableOf, auto Set, auto Vector> struct TableAccess {
 using Class = ClassTemplateSpecializationDecl;
 using Partial = ClassTemplatePartialSpecializationDecl;
 using Variable = VarTemplateSpecializationDecl;
+using PartialVariable = VarTemplatePartialSpecializationDecl;
 template <class Entry> using Table = llvm::FoldingSetVector<Entry>;
 template struct TableAccess<Class, &ClassTemplateDecl::getSpecializations, &Table<Class>::Set,
                             &Table<Class>::Vector>;
@@ -36,72 +37,91 @@ template struct TableAccess<Partial,
 template struct TableAccess<Variable, &VarTemplateDecl::getSpecializations, &Table<Variable>::Set,
                             &Table<Variable>::Vector>;
 
-ClassTemplateDecl *createTaggedCopy(ClassTemplateDecl *Template, unsigned Input) {
-  ASTContext &AST = Template->getASTContext();
-  const SourceLocation Location = Template->getLocation();
-  auto *Pattern = CXXRecordDecl::Create(AST, TagTypeKind::Struct, Template->getDeclContext(),
-                                        Location, Location, Template->getIdentifier());
+template struct TableAccess<PartialVariable,
+                            static_cast<Table<PartialVariable> &(VarTemplateDecl::*)() const>(
+                                &VarTemplateDecl::getPartialSpecializations),
+                            &Table<PartialVariable>::Set, &Table<PartialVariable>::Vector>;
+
+template <class Pattern, class Specialisation> void dropWithInstances(Specialisation *Old) {
+  auto *Own = dyn_cast<Pattern>(Old);
+  if (!Own)
+    return drop(Old);
+  for (auto *Instance : llvm::to_vector(Old->getSpecializedTemplate()->specializations()))
+    if (declaresSameEntity(dyn_cast<Pattern *>(Instance->getSpecializedTemplateOrPartial()), Own))
+      drop(Instance);
+  drop(Own);
+}
+
+/// A template with the name and parameters of `Original`, and a tag. It declares a blank `Pattern`.
+template <class Template, class Entity>
+Template *createTaggedCopy(Template *Original, Entity *Pattern, unsigned Input) {
+  ASTContext &AST = Original->getASTContext();
   const std::string Version = (VersionTagPrefix + Twine(Input)).str();
   StringRef Tags[] = {Version};
   Pattern->addAttr(AbiTagAttr::CreateImplicit(AST, Tags, 1));
-  auto *Copy =
-      ClassTemplateDecl::Create(AST, Template->getDeclContext(), Location, Template->getDeclName(),
-                                Template->getTemplateParameters(), Pattern);
-  Pattern->setDescribedClassTemplate(Copy);
+  TemplateParameterList *Parameters = Original->getTemplateParameters();
+  DeclContext *Owner = Parameters->getParam(0)->getDeclContext();
+  auto *Copy = Template::Create(AST, Original->getDeclContext(), Original->getLocation(),
+                                Original->getDeclName(), Parameters, Pattern);
   // Creating the copy has claimed the parameters.
-  for (NamedDecl *Parameter : *Template->getTemplateParameters())
-    Parameter->setDeclContext(Template->getTemplatedDecl());
+  for (NamedDecl *Parameter : *Parameters)
+    Parameter->setDeclContext(Owner);
   return Copy;
+}
+
+ClassTemplateDecl *createTaggedCopy(ClassTemplateDecl *Template, unsigned Input) {
+  auto *Pattern =
+      CXXRecordDecl::Create(Template->getASTContext(), TagTypeKind::Struct,
+                            Template->getDeclContext(), {}, {}, Template->getIdentifier());
+  Pattern->setDescribedClassTemplate(createTaggedCopy(Template, Pattern, Input));
+  return Pattern->getDescribedClassTemplate();
+}
+
+VarTemplateDecl *createTaggedCopy(VarTemplateDecl *Template, unsigned Input) {
+  ASTContext &AST = Template->getASTContext();
+  auto *Pattern = VarDecl::Create(AST, Template->getDeclContext(), {}, {},
+                                  Template->getIdentifier(), AST.IntTy, nullptr, SC_None);
+  Pattern->setDescribedVarTemplate(createTaggedCopy(Template, Pattern, Input));
+  return Pattern->getDescribedVarTemplate();
 }
 
 } // namespace
 
 bool Specialisations::canWithdraw(const NamedDecl *Declaration) {
-  return isa<Class, Variable>(Declaration) &&
-         !isa<VarTemplatePartialSpecializationDecl>(Declaration);
+  return isa<Class, Variable>(Declaration);
 }
 
 void Specialisations::withdraw(NamedDecl *Old) {
   if (auto *Value = dyn_cast<Variable>(Old)) {
     AffectedTemplates.insert(Value->getSpecializedTemplate()->getCanonicalDecl());
-    return drop(Value);
+    return dropWithInstances<PartialVariable>(Value);
   }
-  ClassTemplateDecl *Template = cast<Class>(Old)->getSpecializedTemplate();
-  AffectedTemplates.insert(Template->getCanonicalDecl());
-  auto *Pattern = dyn_cast<Partial>(Old);
-  if (!Pattern)
-    return drop(cast<Class>(Old));
-  for (Class *Instance : llvm::to_vector(Template->specializations()))
-    if (declaresSameEntity(dyn_cast<Partial *>(Instance->getSpecializedTemplateOrPartial()),
-                           Pattern))
-      drop(Instance);
-  drop(Pattern);
+  AffectedTemplates.insert(cast<Class>(Old)->getSpecializedTemplate()->getCanonicalDecl());
+  dropWithInstances<Partial>(cast<Class>(Old));
 }
 
 void Specialisations::add(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
-  const auto IsAffected = [this](const auto *Each) {
-    return Each && Each->isExplicitSpecialization() &&
-           AffectedTemplates.contains(Each->getSpecializedTemplate()->getCanonicalDecl());
+  const auto Replace = [&](auto *New) {
+    using Specialisation = std::remove_pointer_t<decltype(New)>;
+    if (!New || !New->isExplicitSpecialization() ||
+        !AffectedTemplates.contains(New->getSpecializedTemplate()->getCanonicalDecl()))
+      return;
+    auto *Template = New->getSpecializedTemplate();
+    auto *Copy = createTaggedCopy(Template, Input);
+    for (Decl *Each : New->redecls())
+      Switches.push_back([=](bool Tagged) {
+        cast<Specialisation>(Each)->setInstantiationOf(Tagged ? Copy : Template);
+      });
   };
   for (NamedDecl *New : Declarations) {
-    if (auto *Type = dyn_cast<Class>(New); IsAffected(Type)) {
-      ClassTemplateDecl *Template = Type->getSpecializedTemplate();
-      ClassTemplateDecl *Copy = createTaggedCopy(Template, Input);
-      for (TagDecl *Each : Type->redecls())
-        Replacements.push_back({cast<Class>(Each), Template, Copy});
-    } else if (auto *Value = dyn_cast<Variable>(New); IsAffected(Value) && !Value->isTemplated()) {
-      ASTContext &AST = Value->getASTContext();
-      const std::unique_ptr<MangleContext> Mangler(AST.createMangleContext());
-      const std::string Label = (mangle(*Mangler, Value) + VersionSuffix + Twine(Input)).str();
-      for (VarDecl *Each : Value->redecls())
-        Each->addAttr(AsmLabelAttr::CreateImplicit(AST, Label));
-    }
+    Replace(dyn_cast<Class>(New));
+    Replace(dyn_cast<Variable>(New));
   }
 }
 
 void Specialisations::setTagged(bool Tagged) {
-  for (const Replacement &Each : Replacements)
-    Each.Class->setInstantiationOf(Tagged ? Each.TaggedCopy : Each.Template);
+  for (const auto &Switch : Switches)
+    Switch(Tagged);
 }
 
 } // namespace curepl

@@ -21,14 +21,9 @@ public:
   void setTagged(bool Tagged);
 
 private:
-  struct Replacement {
-    clang::ClassTemplateSpecializationDecl *Class;
-    clang::ClassTemplateDecl *Template;
-    clang::ClassTemplateDecl *TaggedCopy;
-  };
-
   llvm::DenseSet<const clang::Decl *> AffectedTemplates;
-  std::vector<Replacement> Replacements;
+  /// Each gives one specialisation its tagged or its real template.
+  std::vector<std::function<void(bool Tagged)>> Switches;
 };
 
 } // namespace curepl

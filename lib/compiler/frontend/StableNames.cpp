@@ -75,4 +75,39 @@ void numberMadeUpSymbols(llvm::Module &Module, const Emitter &Declarations, unsi
   }
 }
 
+void prepareForLinking(ParsedInput &Unit, const Emitter &Declarations, StringRef Suffix) {
+  llvm::StringSet<> Private;
+  for (llvm::GlobalObject &Symbol : Unit.Module->global_objects()) {
+    const auto *Source = dyn_cast_or_null<NamedDecl>(Declarations.declarationOf(Symbol.getName()));
+    const auto *Function = dyn_cast_or_null<FunctionDecl>(Source);
+    const auto *Variable = dyn_cast_or_null<VarDecl>(Source);
+    const bool IsOnDevice = Variable ? Variable->isFileVarDecl() && isDeviceVariable(Variable)
+                                     : Function && (Function->hasAttr<CUDAGlobalAttr>() ||
+                                                    Function->hasAttr<CUDADeviceAttr>());
+    if (Symbol.isDeclarationForLinker() || (!IsOnDevice && !Symbol.hasLocalLinkage()))
+      continue;
+    if (IsOnDevice && Source->isExternallyVisible()) {
+      const ASTContext &AST = Source->getASTContext();
+      const GVALinkage Declared = Function ? AST.GetGVALinkageForFunction(Function)
+                                           : AST.GetGVALinkageForVariable(Variable);
+      if (!Symbol.hasLinkOnceLinkage())
+        Symbol.setLinkage(Declared == GVA_StrongExternal ? llvm::GlobalValue::ExternalLinkage
+                                                         : llvm::GlobalValue::WeakODRLinkage);
+      continue;
+    }
+    Private.insert(Symbol.getName());
+    Symbol.setName(Symbol.getName() + Suffix);
+    Symbol.setComdat(nullptr);
+  }
+
+  for (DeviceHandle &Each : Unit.Handles)
+    if (Private.contains(Each.HostSymbol))
+      Each = {Each.HostSymbol + Suffix.str(), Each.DeviceSymbol + Suffix.str()};
+  for (std::string &Name : Unit.Exported)
+    Name += Private.contains(Name) ? Suffix : "";
+  for (const StringRef Name : Private.keys())
+    if (Unit.Managed.erase(Name))
+      Unit.Managed.insert((Name + Suffix).str());
+}
+
 } // namespace curepl

@@ -1,6 +1,7 @@
 // Makes symbols mean the same thing in every input and on both sides.
 #pragma once
 
+#include "compiler/ParsedInput.h"
 #include "compiler/frontend/Emitter.h"
 #include "clang/AST/Decl.h"
 
@@ -28,5 +29,10 @@ void emitVariablesAtOnce(llvm::ArrayRef<clang::NamedDecl *> Declarations);
 
 /// Adds the input's number to the symbols that Clang makes up anew in each module, such as `.str`.
 void numberMadeUpSymbols(llvm::Module &Module, const Emitter &Declarations, unsigned Input);
+
+/// Without relocatable device code, Clang's linkage for kernels and device variables is not the one
+/// that they were declared with. Restores that, and gives the unit's private symbols the suffix, as
+/// host and device must agree on their names.
+void prepareForLinking(ParsedInput &Unit, const Emitter &Declarations, llvm::StringRef Suffix);
 
 } // namespace curepl

@@ -25,6 +25,10 @@ void collect(Decl *Declaration, std::vector<NamedDecl *> &Found) {
     Found.push_back(Named);
   if (auto *Decomposition = dyn_cast<DecompositionDecl>(Declaration))
     llvm::append_range(Found, Decomposition->bindings());
+  if (auto *Template = dyn_cast<ClassTemplateDecl>(Declaration))
+    for (Decl *Member : Template->getTemplatedDecl()->decls())
+      if (Member->getAsFunction())
+        collect(Member, Found);
   if (isa<NamespaceDecl, LinkageSpecDecl, TagDecl>(Declaration))
     for (Decl *Member : cast<DeclContext>(Declaration)->decls())
       collect(Member, Found);

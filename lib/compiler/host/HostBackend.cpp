@@ -1,7 +1,8 @@
 #include "compiler/host/HostBackend.h"
 
 #include "compiler/host/Entries.h"
-#include "compiler/host/LibraryTls.h"
+#include "compiler/host/ManagedVariables.h"
+#include "compiler/host/ThreadLocals.h"
 #include "compiler/host/Tiering.h"
 #include "compiler/ir/Unit.h"
 #include "support/Error.h"
@@ -56,7 +57,7 @@ private:
   void findRoots(Job &Work, const SymbolSet &Changed, const ParsedInput &Parsed);
   bool needsCopy(const Job &Work, const Symbol &Each) const;
   void setLinkage(Job &Work, Symbol &Each, Module &Unit);
-  void moveOutOfObject(Job &Work, const ParsedInput &Parsed, Module &Unit);
+  void moveOutOfObject(Job &Work, Module &Unit);
   void record(Job &Work, ArrayRef<std::pair<Symbol *, std::string>> Names, Module &Unit);
   void findDeferrable(Job &Work, const Module &Unit);
   Expected<Target &> target(const Module &Unit, unsigned OptLevel);
@@ -66,6 +67,8 @@ private:
   DenseMap<const Symbol *, Built> Done;
   /// Functions that built code refers to and that had no body then.
   DenseSet<const Symbol *> Promised;
+  /// The device's symbols of the __managed__ variables, by the host's.
+  StringMap<std::string> Managed;
   std::array<std::unique_ptr<Target>, 4> Targets;
 };
 
@@ -145,19 +148,16 @@ void HostBackend::setLinkage(Job &Work, Symbol &Each, Module &Unit) {
     Work.Code.Redirects.push_back({Each.Name.str(), Body->getName().str()});
 }
 
-/// Leaves the storage of managed and of large variables to the executor.
-void HostBackend::moveOutOfObject(Job &Work, const ParsedInput &Parsed, Module &Unit) {
+/// Leaves the storage of large variables to the executor.
+void HostBackend::moveOutOfObject(Job &Work, Module &Unit) {
   for (GlobalVariable &Variable : Unit.globals()) {
     if (Variable.isDeclarationForLinker() || Variable.isThreadLocal() || Variable.hasLocalLinkage())
       continue;
     const uint64_t Size = Unit.getDataLayout().getTypeAllocSize(Variable.getValueType());
     const Constant *Value = Variable.getInitializer();
-    const bool IsManaged = Parsed.Managed.contains(Variable.getName());
-    if (!IsManaged &&
-        (Size < LargeVariableSize || !(Value->isNullValue() || isa<UndefValue>(Value))))
+    if (Size < LargeVariableSize || !(Value->isNullValue() || isa<UndefValue>(Value)))
       continue;
-    if (!IsManaged)
-      Work.Code.LargeVariables.push_back({Variable.getName().str(), Size});
+    Work.Code.LargeVariables.push_back({Variable.getName().str(), Size});
     Variable.setInitializer(nullptr);
     Variable.setLinkage(GlobalValue::ExternalLinkage);
     Variable.setDSOLocal(false);
@@ -220,6 +220,7 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
   const Module &Source = *Parsed.Module;
   Job Work{Input.Number, Reply.Host};
   extractEntries(*Parsed.Module, Work.Code);
+  markThreadDestructors(*Parsed.Module, Input.Number);
   Store.rebind(Parsed.Rebindings);
   findRoots(Work, Store.add(std::move(Parsed.Module)), Parsed);
   if (Work.Roots.empty() && Source.getModuleInlineAsm().empty())
@@ -242,9 +243,14 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
     setLinkage(Work, *Each, *Unit);
     Names.emplace_back(Each, Copy->getName());
   }
-  moveOutOfObject(Work, Parsed, *Unit);
   lowerLibraryTls(*Unit, Store);
   findDeferrable(Work, *Unit);
+  for (const DeviceHandle &Each : Work.Code.Managed) {
+    Managed[Each.HostSymbol] = Each.DeviceSymbol;
+    Done[&Store[Each.HostSymbol]] = {};
+  }
+  lowerManagedVariables(*Unit, Managed, Input.Number, Work.Code);
+  moveOutOfObject(Work, *Unit);
   for_each(*Unit, keepEndlessRecursion);
 
   Expected<Target &> Machine = target(*Unit, Work.Optimise ? Input.OptLevel : 0);

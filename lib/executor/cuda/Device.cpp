@@ -188,9 +188,10 @@ constexpr auto EndsCapture = [](auto Real, auto... Values) {
 
 constexpr auto Resets = [](auto Real) {
   TheDevice->Api->finishStarting();
-  if (!TheDevice->Modules.noteDeviceReset())
+  const cudaError_t Status = Real();
+  if (Status == cudaSuccess && TheDevice->Modules.noteDeviceReset() != cudaSuccess)
     TheDevice->Launches.noteManagedVariablesLost();
-  return Real();
+  return Status;
 };
 
 struct Interposed {

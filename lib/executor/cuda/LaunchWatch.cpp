@@ -78,7 +78,8 @@ RunReport LaunchWatch::takeReport() {
   Unbuilt.clear();
   Unread.clear();
   if (ManagedVariablesLost.exchange(false))
-    return {Outcome::ExecutorLost, "cudaDeviceReset has freed the session's __managed__ variables"};
+    return {Outcome::ExecutorLost,
+            "the session's __managed__ variables cannot be made again after cudaDeviceReset"};
   if (const cudaError_t Status = std::exchange(Fault, cudaSuccess)) {
     const std::string Culprit = AlreadyLost ? "an earlier kernel" : suspects(Launched.takeVector());
     AlreadyLost |= isSticky(Status);

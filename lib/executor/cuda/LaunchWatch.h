@@ -24,6 +24,7 @@ public:
   /// Whether there is work to wait for, and waiting is allowed.
   bool shouldWait() const { return Pending && Captures == 0; }
   void wait();
+  bool isDeviceLost() const { return AlreadyLost; }
 
   /// Why a kernel could not be launched at all, if one could not.
   std::string takeUnbuilt();

@@ -30,25 +30,30 @@ auto outsideCapture(const CudaRuntime &Api) {
 
 } // namespace
 
+cudaError_t DeviceModules::allocate(Storage &Managed, uint64_t Size) {
+  const auto Relaxed = outsideCapture(Api);
+  GetDevice(&Managed.Device);
+  Managed.Filled = false;
+  return CUDA_API(Api, cudaMallocManaged)(reinterpret_cast<void **>(&Managed.Managed), Size,
+                                          cudaMemAttachGlobal);
+}
+
 Error DeviceModules::allocateManaged(unsigned Input, const HostCode &Host, const DeviceCode &Device,
                                      Addresses &Provided) {
   const std::scoped_lock Guard(Lock);
-  for (const DeviceVariable &Each : Device.Variables) {
-    if (Each.Kind != Role::Managed)
-      continue;
-    const auto Relaxed = outsideCapture(Api);
-    void *Address = nullptr;
-    if (Error Failed =
-            Api.check(CUDA_API(Api, cudaMallocManaged)(&Address, Each.Size, cudaMemAttachGlobal)))
-      return Failed;
-    Variables[Each.Symbol] = {.Managed = static_cast<char *>(Address), .Input = Input};
-  }
+  for (const DeviceVariable &Each : Device.Variables)
+    if (Each.Kind == Role::Managed)
+      if (Error Failed = Api.check(allocate(Variables[Each.Symbol] = {.Input = Input}, Each.Size)))
+        return Failed;
   for (const DeviceHandle &Each : Host.Managed) {
     const auto Found = Variables.find(Each.DeviceSymbol);
     if (Found == Variables.end())
       return failure("the device has no variable '" + sourceName(Each.DeviceSymbol) + "'");
-    Provided[Each.HostSymbol] = Found->second.Managed;
+    Provided[Each.HostSymbol] = static_cast<void *>(&Found->second.Managed);
+    Handles[Found->second.Managed] = {Input, Found->first()};
   }
+  for (const DeviceHandle &Each : Host.ManagedAddresses)
+    Provided[Each.HostSymbol] = Variables[Each.DeviceSymbol].Managed;
   return Error::success();
 }
 
@@ -89,11 +94,10 @@ Error DeviceModules::load(unsigned Input, const HostCode &Host, DeviceCode Devic
                           const Addresses &Linked) {
   const std::scoped_lock Guard(Lock);
   Addresses HostAddresses;
-  for (const DeviceHandle &Each : concat<const DeviceHandle>(Host.Handles, Host.Managed)) {
+  for (const DeviceHandle &Each : Host.Handles) {
     void *Address = Linked.lookup(Each.HostSymbol);
     Handles[Address] = {Input, HandleNames.insert(Each.DeviceSymbol).first->first()};
-    if (!is_contained(make_pointer_range(Host.Managed), &Each))
-      HostAddresses[Each.DeviceSymbol] = Address;
+    HostAddresses[Each.DeviceSymbol] = Address;
   }
   if (Device.Fatbinary.empty() && Device.Waiting.empty())
     return Error::success();
@@ -275,12 +279,24 @@ cudaError_t DeviceModules::prepareLaunch(const void *Key, cudaStream_t Stream) {
   return cudaSuccess;
 }
 
-bool DeviceModules::noteDeviceReset() {
+cudaError_t DeviceModules::noteDeviceReset() {
   const std::scoped_lock Guard(Lock);
   int Device = 0;
   GetDevice(&Device);
   Initialised.erase(Device);
-  return none_of(Variables, [](const auto &Entry) { return Entry.second.Managed != nullptr; });
+  SmallVector<StringMapEntry<Storage> *> Freed;
+  for (auto &Entry : Variables)
+    if (Entry.second.Managed && Entry.second.Device == Device) {
+      Handles.erase(Entry.second.Managed);
+      Freed.push_back(&Entry);
+    }
+  for (auto &[Symbol, Stored] : make_pointee_range(Freed)) {
+    if (const cudaError_t Status = allocate(Stored, Stored.First->Description->Size))
+      return Status;
+    Handles[Stored.Managed] = {Stored.Input, Symbol};
+  }
+  // The host may read them before it makes another call.
+  return Freed.empty() ? cudaSuccess : prepareDevice();
 }
 
 } // namespace curepl

@@ -59,8 +59,8 @@ public:
   /// Readies the current device for a launch of the kernel, or of any kernel if the key is null.
   cudaError_t prepareLaunch(const void *Key, cudaStream_t Stream);
 
-  /// Forgets what was written to the current device. False if managed variables went with it.
-  bool noteDeviceReset();
+  /// Forgets what was written to the current device, and makes its managed variables anew.
+  cudaError_t noteDeviceReset();
 
 private:
   struct Module;
@@ -93,6 +93,8 @@ private:
     char *Managed = nullptr;
     /// Managed memory is filled once, not once for each device.
     bool Filled = false;
+    /// Resetting this one frees the managed memory.
+    int Device = 0;
     unsigned Input = 0;
   };
   struct Handle {
@@ -101,6 +103,7 @@ private:
   };
 
   void registerModule(Module &Added, const Addresses &HostAddresses);
+  cudaError_t allocate(Storage &Managed, uint64_t Size);
   cudaError_t prepareDevice();
   cudaError_t initialise(const Module &Loaded, cudaStream_t Stream);
   cudaError_t addressOf(llvm::StringRef Symbol, char *&Address);

@@ -2,6 +2,7 @@
 
 #include "cpu/CpuDevice.h"
 #include "support/Error.h"
+#include "support/SharedLibrary.h"
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -41,11 +42,11 @@ Error CudaRuntime::checkGpu() const {
 Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Request,
                                                          DeviceReport &Report) {
   auto Api = std::make_unique<CudaRuntime>();
-  void *Library = dlopen((Request.CudaLibraries + "/libcudart.so.13").c_str(), RTLD_LAZY);
+  void *Library = openInFolders("libcudart.so.13", Request.CudaLibraries);
   if (!Library)
     return failure(Twine("cannot load the CUDA runtime: ") + dlerror());
-  Api->Find = [Library, Random = Request.CudaLibraries + "/libcurand.so.10"](StringRef Name) {
-    void *Holder = Name.starts_with("curand") ? dlopen(Random.c_str(), RTLD_LAZY) : Library;
+  Api->Find = [Library, Folders = Request.CudaLibraries](StringRef Name) {
+    void *Holder = Name.starts_with("curand") ? openInFolders("libcurand.so.10", Folders) : Library;
     return Holder ? dlsym(Holder, Name.str().c_str()) : nullptr;
   };
 

@@ -1,4 +1,4 @@
-#include "compiler/host/LibraryTls.h"
+#include "compiler/host/ThreadLocals.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,6 +25,16 @@ void lowerLibraryTls(Module &Unit, DefinitionStore &Store) {
     if (Variable.use_empty())
       Variable.eraseFromParent();
   }
+}
+
+void markThreadDestructors(Module &Input, unsigned Number) {
+  Function *Register = Input.getFunction("__cxa_thread_atexit");
+  if (!Register)
+    return;
+  IRBuilder<> Builder(Input.getContext());
+  for (User *Each : Register->users())
+    if (auto *Call = dyn_cast<CallBase>(Each))
+      Call->setArgOperand(2, Builder.CreateIntToPtr(Builder.getInt64(Number), Builder.getPtrTy()));
 }
 
 } // namespace curepl
