@@ -4,9 +4,20 @@ import argparse
 import importlib
 from pathlib import Path
 
+from . import libraries
+
 built = Path(__file__).resolve().parents[2] / "build/bin/curepl"
 parser = argparse.ArgumentParser("tools/bench", description=__doc__)
-parser.add_argument("suite", choices=["gpu", "cpu"])
+parser.add_argument("suite", choices=["gpu", "libraries", "cpu"])
 parser.add_argument("--curepl", type=Path, default=built, help="the binary to time")
+parser.add_argument(
+    "--only", nargs="+", choices=libraries.PARTS, help="the parts of `libraries` to run"
+)
 options = parser.parse_args()
-importlib.import_module(f".{options.suite}", __package__).run(options.curepl.resolve())
+curepl = options.curepl.resolve()
+if not options.only:
+    importlib.import_module(f".{options.suite}", __package__).run(curepl)
+elif options.suite == "libraries":
+    libraries.run(curepl, options.only)
+else:
+    parser.error("--only needs the `libraries` suite")

@@ -1,4 +1,4 @@
-// The data and the timing that the `cpu` suite's CUDA and OpenMP sides share.
+// The data and the checksum that every side of a comparison uses, and the `cpu` suite's timing.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
