@@ -3,15 +3,14 @@
 #include "compiler/device/DeviceRuntime.h"
 #include "compiler/device/Fatbinary.h"
 #include "compiler/device/FunctionPointers.h"
+#include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Variables.h"
 #include "compiler/ir/Unit.h"
 #include "support/Error.h"
 #include "support/Target.h"
 #include "support/Temps.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -21,21 +20,6 @@ namespace {
 
 bool isKernel(const Symbol &Each) {
   return Each.function() && Each.function()->hasKernelCallingConv();
-}
-
-/// Clang's atomicAdd for float2 and float4 is assembly without `volatile`, so the addition vanishes
-/// when its result is unused.
-void keepAtomicAssembly(Function &Body) {
-  for (Instruction &Each : instructions(Body)) {
-    auto *Call = dyn_cast<CallInst>(&Each);
-    const auto *Assembly = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-    if (!Assembly || !Assembly->getAsmString().starts_with("atom."))
-      continue;
-    Call->setCalledOperand(InlineAsm::get(Assembly->getFunctionType(), Assembly->getAsmString(),
-                                          Assembly->getConstraintString(),
-                                          /*hasSideEffects=*/true));
-    Call->removeFnAttr(Attribute::Memory);
-  }
 }
 
 class DeviceBackend final : public Backend {
@@ -83,7 +67,7 @@ void DeviceBackend::admit(Module &Input) {
       Variable.setConstant(true);
     }
   }
-  for_each(Input, keepAtomicAssembly);
+  for_each(Input, mendInlineAssembly);
   bindDeviceRuntime(Input, Supplied);
   Pointers.lower(Input);
 }
@@ -179,6 +163,8 @@ Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, Compil
 } // namespace
 
 Expected<std::unique_ptr<Backend>> createDeviceBackend(const StartCompiler &Config) {
+  // LLVM unrolls far less than nvcc does, which costs an n-body kernel 12%.
+  cl::getRegisteredOptions()["unroll-partial-threshold"]->addOccurrence(0, "", "300");
   Target::Settings Chosen{Triple("nvptx64-nvidia-cuda"), Config.Architecture, Config.PtxVersion, 3};
   Chosen.Options.AllowFPOpFusion = FPOpFusion::Fast;
   Expected<std::unique_ptr<Target>> Machine = Target::create(Chosen);

@@ -3,6 +3,7 @@
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <nvJitLink.h>
@@ -39,9 +40,19 @@ bool isInLibrary(StringRef Name) {
          any_of(Families, [&](StringRef Family) { return Name.starts_with(Family); });
 }
 
+/// Clang asks for an empty buffer for a kernel with no parameters, gets null, and skips the launch.
+void avoidEmptyBuffers(Function &GetBuffer) {
+  for (User *Each : GetBuffer.users())
+    if (auto *Call = dyn_cast<CallInst>(Each);
+        Call && PatternMatch::match(Call->getArgOperand(1), PatternMatch::m_Zero()))
+      Call->setArgOperand(1, ConstantInt::get(Call->getArgOperand(1)->getType(), 1));
+}
+
 } // namespace
 
 void bindDeviceRuntime(Module &Input, StringSet<> &Supplied) {
+  if (Function *GetBuffer = Input.getFunction("cudaGetParameterBuffer"))
+    avoidEmptyBuffers(*GetBuffer);
   for (Function &Each : Input) {
     // The header defines a few as inline functions that only fail.
     if (isInLibrary(Each.getName()) && (Each.isDeclaration() || Each.hasLinkOnceLinkage())) {

@@ -103,11 +103,13 @@ void classifyDeviceVariables(const Emitter &Declarations, ParsedInput &Input) {
   }
 }
 
-void applyClusterDimensions(const Emitter &Declarations, llvm::Module &Input) {
+void describeKernels(const Emitter &Declarations, llvm::Module &Input) {
   for (llvm::Function &Kernel : Input) {
-    const Decl *Source =
-        Kernel.hasKernelCallingConv() ? Declarations.declarationOf(Kernel.getName()) : nullptr;
-    const auto *Cluster = Source ? Source->getAttr<CUDAClusterDimsAttr>() : nullptr;
+    const Decl *Source = Declarations.declarationOf(Kernel.getName());
+    if (!Source || !Source->hasAttr<CUDAGlobalAttr>())
+      continue;
+    Kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
+    const auto *Cluster = Source->getAttr<CUDAClusterDimsAttr>();
     if (!Cluster)
       continue;
     std::vector<std::string> Sizes;

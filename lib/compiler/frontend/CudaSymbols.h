@@ -26,7 +26,8 @@ void findDeviceHandles(const Emitter &Declarations, clang::MangleContext &Device
 void classifyDeviceVariables(const Emitter &Declarations, ParsedInput &Input);
 
 /// On the device: Clang accepts __cluster_dims__ and then drops it, so the kernel would run without
-/// clusters.
-void applyClusterDimensions(const Emitter &Declarations, llvm::Module &Input);
+/// clusters. And it makes a kernel of an earlier input a plain function, which a kernel then cannot
+/// launch.
+void describeKernels(const Emitter &Declarations, llvm::Module &Input);
 
 } // namespace curepl

@@ -162,7 +162,7 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
   numberMadeUpSymbols(*Result.Module, *Action.Code, Number);
   if (Config.ForDevice) {
     classifyDeviceVariables(*Action.Code, Result);
-    applyClusterDimensions(*Action.Code, *Result.Module);
+    describeKernels(*Action.Code, *Result.Module);
   } else if (DeviceMangler) {
     findDeviceHandles(*Action.Code, *DeviceMangler, Result);
   }

@@ -9,6 +9,8 @@
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +20,18 @@ namespace curepl {
 namespace {
 
 constexpr uint64_t MaxCacheSize = uint64_t{2} << 30;
+
+/// The process builds one large tree and ends, so it gains from huge pages and wastes nothing.
+void useHugePages() {
+  constexpr int HeapSize = 1 << 30;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  char *Start = static_cast<char *>(sbrk(0));
+  void *volatile Heap = std::malloc(HeapSize);
+  std::free(Heap);
+  madvise(reinterpret_cast<void *>(llvm::alignAddr(Start, llvm::Align(4096))), HeapSize / 2,
+          MADV_HUGEPAGE);
+}
 
 class PrecompileAction : public GeneratePCHAction {
 public:
@@ -66,12 +80,16 @@ PchChain::PchChain(const StartCompiler &Config, const CompilerInvocation &Invoca
     AddLink((Links.size() == 1 ? Directives : "") + "#include <" + Header + ">\n");
 }
 
-PchChain::Outcome PchChain::generate(size_t Index) const {
-  const Link &Own = Links[Index];
-  const std::string Source = Index == 0 ? Config.Prelude : Own.Path + ".h";
-  if (Index > 0 && !llvm::sys::fs::exists(Source) &&
-      errorToBool(llvm::writeToOutput(
-          Source, [&](raw_ostream &Out) { return Out << Own.Text, llvm::Error::success(); })))
+PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
+  const Link &Own = Links[Last];
+  const std::string Source =
+      Last == 0 ? Config.Prelude : Own.Path + "." + std::to_string(First) + ".h";
+  const auto Write = [&](raw_ostream &Out) {
+    for (const Link &Each : ArrayRef(Links).slice(First, Last + 1 - First))
+      Out << Each.Text;
+    return llvm::Error::success();
+  };
+  if (Last > 0 && !llvm::sys::fs::exists(Source) && errorToBool(llvm::writeToOutput(Source, Write)))
     return Outcome::Failed;
 
   auto Settings = std::make_shared<CompilerInvocation>(Invocation);
@@ -80,7 +98,7 @@ PchChain::Outcome PchChain::generate(size_t Index) const {
       FrontendInputFile(Source, Frontend.Inputs[0].getKind().getHeader(), /*IsSystem=*/true)};
   Frontend.OutputFile = Own.Path;
   Frontend.ProgramAction = frontend::GeneratePCH;
-  Settings->getPreprocessorOpts().ImplicitPCHInclude = Index == 0 ? "" : Links[Index - 1].Path;
+  Settings->getPreprocessorOpts().ImplicitPCHInclude = First == 0 ? "" : Links[First - 1].Path;
   Settings->getLangOpts().PCHInstantiateTemplates = true;
 
   CompilerInstance Compiler(std::move(Settings));
@@ -88,7 +106,7 @@ PchChain::Outcome PchChain::generate(size_t Index) const {
   Compiler.createDiagnostics(new IgnoringDiagConsumer);
   PrecompileAction Action;
   Compiler.ExecuteAction(Action);
-  if (!Action.Began && Index > 0)
+  if (!Action.Began && First > 0)
     return Outcome::NeedsParent;
   return Compiler.getDiagnostics().hasErrorOccurred() || !llvm::sys::fs::exists(Own.Path)
              ? Outcome::Failed
@@ -97,25 +115,17 @@ PchChain::Outcome PchChain::generate(size_t Index) const {
 
 /// So that the memory it takes is not copied into every checkpoint, and so that LLVM's abort on a
 /// full disk ends nothing else.
-PchChain::Outcome PchChain::generateInChild(size_t Index) const {
+PchChain::Outcome PchChain::generateInChild(size_t First, size_t Last) const {
   const pid_t Child = fork();
   if (Child == 0) {
     llvm::remove_fatal_error_handler();
     close(STDERR_FILENO);
-    _exit(static_cast<int>(generate(Index)));
+    useHugePages();
+    _exit(static_cast<int>(generate(First, Last)));
   }
   int Status = 0;
   const bool Exited = Child > 0 && waitpid(Child, &Status, 0) == Child && WIFEXITED(Status);
   return Exited ? static_cast<Outcome>(WEXITSTATUS(Status)) : Outcome::Failed;
-}
-
-bool PchChain::build(size_t Index) const {
-  Outcome Result = Index == 0 || llvm::sys::fs::exists(Links[Index - 1].Path)
-                       ? generateInChild(Index)
-                       : Outcome::NeedsParent;
-  if (Result == Outcome::NeedsParent && build(Index - 1))
-    Result = generateInChild(Index);
-  return Result == Outcome::Built;
 }
 
 bool PchChain::build() const {
@@ -124,7 +134,14 @@ bool PchChain::build() const {
     return false;
   llvm::pruneCache(Config.CacheFolder,
                    {.Expiration = std::chrono::days(30), .MaxSizeBytes = MaxCacheSize});
-  return build(Links.size() - 1);
+  // Each file costs time to write and to load, so one takes all the headers that are not cached.
+  const size_t Last = Links.size() - 1;
+  for (size_t First = Last; First > 0; --First)
+    if (llvm::sys::fs::exists(Links[First - 1].Path))
+      if (const Outcome Result = generateInChild(First, Last); Result != Outcome::NeedsParent)
+        return Result == Outcome::Built;
+  return generateInChild(0, 0) == Outcome::Built &&
+         (Last == 0 || generateInChild(1, Last) == Outcome::Built);
 }
 
 } // namespace curepl

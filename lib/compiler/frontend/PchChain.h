@@ -1,5 +1,5 @@
-// The PCH stage. The prelude is precompiled once for each set of flags, and so is each header that
-// opens a session, on top of what came before it. Clang refuses a PCH if any file in it has
+// The PCH stage. The prelude is precompiled once for each set of flags, and so are the headers that
+// open a session, on top of what came before them. Clang refuses a PCH if any file in it has
 // changed.
 #pragma once
 
@@ -17,7 +17,7 @@ public:
   /// Of the last link, whether or not it exists.
   const std::string &path() const { return Links.back().Path; }
 
-  /// Writes the last link, and those before it that are missing or stale, each atomically. Returns
+  /// Writes the last link atomically, on top of the longest earlier one that is still good. Returns
   /// false if it cannot, for whatever reason: the headers are then read as text, which shows the
   /// reason if it lies in them.
   bool build() const;
@@ -30,9 +30,9 @@ private:
   };
   enum class Outcome : uint8_t { Built, Failed, NeedsParent };
 
-  bool build(size_t Index) const;
-  Outcome generateInChild(size_t Index) const;
-  Outcome generate(size_t Index) const;
+  /// Writes link `Last` from the texts of `First` to `Last`, on top of the link before `First`.
+  Outcome generate(size_t First, size_t Last) const;
+  Outcome generateInChild(size_t First, size_t Last) const;
 
   const StartCompiler &Config;
   const clang::CompilerInvocation &Invocation;
