@@ -21,6 +21,10 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 
 add_subdirectory(lib)
 add_subdirectory(tools/curepl)
+add_subdirectory(tools/kernel)
 if(CUREPL_TESTS)
   add_subdirectory(test)
+  # Built here too, for the linters.
+  add_executable(embedding-example EXCLUDE_FROM_ALL examples/embedding/Tune.cpp)
+  target_link_libraries(embedding-example PRIVATE curepl::curepl)
 endif()

@@ -10,6 +10,9 @@ dependencies:
   - llvmdev=22
   - libedit
   - libxml2-devel
+  - nlohmann_json
+  - xeus=6
+  - xeus-zmq=4
   - zlib
   - zstd
   # Without the libgcc pin Clang picks a GCC folder that has no C++ headers.
@@ -25,13 +28,16 @@ dependencies:
   - cuda-nvvm-tools
   - libcurand-dev
   - libnvfatbin-dev
+  - libnvjitlink-dev=13.0
   - libnvptxcompiler-dev
   # Build and test
   - cmake
   - gtest
+  - jupyter_kernel_test
   - lit
   - lld=22
   - llvm-tools=22
+  - nbclient
   - ninja
   - python=3.12
   - xz

@@ -1,4 +1,4 @@
-# Finds Clang, LLVM, the CUDA toolkit and libedit.
+# Finds Clang, LLVM, the CUDA toolkit, libedit and xeus.
 
 find_package(LLVM 22.1 REQUIRED CONFIG)
 find_package(Clang REQUIRED CONFIG HINTS "${LLVM_DIR}/../clang")
@@ -37,3 +37,5 @@ target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR})
 
 find_path(LIBEDIT_INCLUDE_DIR histedit.h REQUIRED)
 find_library(LIBEDIT edit REQUIRED)
+
+find_package(xeus-zmq 4 REQUIRED CONFIG)

@@ -16,3 +16,7 @@ endif()
 
 install(DIRECTORY "${clang_headers}" DESTINATION lib/curepl/clang)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include" DESTINATION lib/curepl)
+
+# User code needs it to write a mime_bundle_repr. A built tree finds it in its environment.
+find_path(NLOHMANN_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
+install(DIRECTORY "${NLOHMANN_INCLUDE_DIR}/nlohmann" DESTINATION lib/curepl/include)

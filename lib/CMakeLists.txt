@@ -37,3 +37,5 @@ target_link_options(curepl_frontend INTERFACE
 target_precompile_headers(curepl_frontend PRIVATE <clang/Sema/Sema.h> <llvm/IR/Module.h>)
 target_precompile_headers(curepl_compiler PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
 target_precompile_headers(curepl_cpu_emit REUSE_FROM curepl_compiler)
+
+add_subdirectory(api)

@@ -1,5 +1,6 @@
 """Parameters: curepl=PATH (the built one by default), device=auto|gpu|cpu, output=FOLDER."""
 
+import importlib.util
 import os
 import shlex
 import shutil
@@ -45,6 +46,13 @@ unit_tests = curepl.parent.parent / "test/unit-tests"
 if unit_tests.exists():
     config.available_features.add("unit-tests")
 
+if importlib.util.find_spec("jupyter_kernel_test"):
+    config.available_features.add("jupyter")
+
+cmake = build / "env/bin/cmake"
+if cmake.exists() and curepl.parent.parent == build:
+    config.available_features.add("build-tree")
+
 conda_compiler = build / "env/bin/clang++"
 compiler = conda_compiler if conda_compiler.exists() else shutil.which("g++")
 binary = shlex.quote(os.fspath(curepl))
@@ -52,6 +60,8 @@ config.substitutions += [
     ("%curepl", f"{binary} --device={device}"),
     ("%binary", binary),
     ("%cxx", shlex.quote(os.fspath(compiler))),
+    ("%cmake", shlex.quote(os.fspath(cmake))),
+    ("%build", shlex.quote(os.fspath(build))),
     ("%python", shlex.quote(sys.executable)),
     ("%unit-tests", shlex.quote(os.fspath(unit_tests))),
     # Runs a command that must end with status 1, as a session with a failed input does.

@@ -15,7 +15,9 @@ enum class DeviceChoice : std::uint8_t {
   Cpu,
 };
 
-/// How a Session starts. Each member is a flag of the curepl command; see docs/usage.md.
+class Listener;
+
+/// How a Session starts. Most members are flags of the curepl command; see docs/usage.md.
 struct Options {
   Language Source = Language::Cuda;
   DeviceChoice Device = DeviceChoice::Auto;
@@ -37,13 +39,18 @@ struct Options {
   /// For host code, 0 to 3. Device code is always optimised.
   unsigned OptLevel = 2;
   bool Redefine = true;
+  /// Run kernels on the CPU device, looking for bad accesses and races.
+  bool CheckKernels = false;
   /// Check diagnostics against `expected-error` comments instead of reporting them.
   bool Verify = false;
   bool Colour = false;
   /// The front end itself shows Session::describeDevice, so a fallback to the CPU needs no note.
   bool FallbackAnnounced = false;
-  /// The curepl binary, which the session runs as its compilers and executor.
+  /// The curepl binary, which the session runs as its compilers and executor; empty for the one
+  /// that is installed with the library.
   std::string Program;
+  /// Null for this process's own standard streams. It must outlive the session.
+  Listener *Receiver = nullptr;
 };
 
 } // namespace curepl

@@ -1,7 +1,8 @@
 // An interactive C++/CUDA session. Its output and diagnostics go to this process's stdout and
-// stderr.
+// stderr, or to a Listener. Call it from one thread at a time.
 #pragma once
 
+#include "curepl/Listener.h"
 #include "curepl/Options.h"
 #include <memory>
 #include <string_view>
@@ -11,8 +12,12 @@ namespace curepl {
 class Session {
 public:
   /// Starts the compilers and the executor. If that fails, reports why and returns null.
-  static std::unique_ptr<Session> start(const Options &Chosen);
+  static std::unique_ptr<Session> start(const Options &Given);
   ~Session();
+
+  /// Runs any mix of code and meta commands, up to the first that fails, and returns whether none
+  /// did. Diagnostics give `Name` as the file, with the cell's own line numbers.
+  bool runCell(std::string_view Text, std::string_view Name = "cell");
 
   /// Takes a line as if it were typed, and runs the inputs or the command that it completes.
   void addLine(std::string_view Line);
@@ -20,6 +25,10 @@ public:
   void endOfInput();
   /// Call before waiting for the user: does the work that was put off in case more lines followed.
   void idle();
+  /// With a Listener: readable when user code's threads have written between calls. Call
+  /// deliverOutput then, or they wait for the next call.
+  int outputDescriptor() const;
+  void deliverOutput();
   /// Discards the unfinished input.
   void cancelInput();
 
@@ -40,6 +49,16 @@ public:
   };
   /// Completes the end of `Text`, which follows any unfinished input.
   Completions complete(std::string_view Text);
+
+  /// The declarations and comments of what the name at the end of `Text` means; empty if nothing.
+  std::string describe(std::string_view Text);
+
+  struct Progress {
+    enum class State : unsigned char { Complete, Unfinished, Broken } Kind = State::Complete;
+    std::size_t OpenBrackets = 0;
+  };
+  /// Whether a cell could be run as it is.
+  Progress judge(std::string_view Text) const;
 
   /// Whether lines are waiting for more, and inside how many brackets.
   bool isContinuing() const;

@@ -3,6 +3,7 @@
 #include "executor/ExitHandlers.h"
 #include "executor/FaultGuard.h"
 #include "executor/Libraries.h"
+#include "executor/Relay.h"
 #include "executor/ScalarText.h"
 #include "executor/StaticGuards.h"
 #include "executor/ValuePrinter.h"
@@ -17,6 +18,7 @@
 #include <cxxabi.h>
 #include <fcntl.h>
 #include <iostream>
+#include <stdio_ext.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -95,11 +97,13 @@ private:
       Handler->Function(Handler->Argument);
     if (Current->Cuda) {
       Current->Cuda->Api->finishStarting();
-      // A program checks its own launches, but cannot find out this.
-      if (const std::string Cause = Current->Cuda->Launches.takeUnbuilt(); !Cause.empty())
-        std::fprintf(stderr, "error: %s\n", Cause.c_str());
       if (Current->WaitsForDevice && Current->Cuda->Launches.shouldWait())
         Current->Cuda->Launches.wait();
+      // A program checks its own launches, but cannot find out this.
+      if (const std::string Cause = Current->Cuda->Launches.takeHidden(); !Cause.empty()) {
+        std::fprintf(stderr, "error: %s\n", Cause.c_str());
+        Status = Status == 0 ? 1 : Status;
+      }
     }
     std::exit(Status);
   }
@@ -124,8 +128,13 @@ private:
     Shown = printValue(Described, Functions, Value);
     if (Described.TypeName.empty())
       return;
-    Shown += '\n';
     std::cout.flush();
+    if (Current->Notebook) {
+      Current->Notebook->send(
+          {Relayed::Topic::Value, Shown, printBundle(Described, Functions, Value)});
+      return;
+    }
+    Shown += '\n';
     std::fwrite(Shown.data(), 1, Shown.size(), stdout);
   }
 
@@ -148,6 +157,9 @@ private:
                     .Default(findPrinterCallback(Name));
     if (Own)
       return Own;
+    // It would give the streams buffers of their own, which go around the relay.
+    if (Notebook && Name == "_ZNSt8ios_base15sync_with_stdioEb")
+      return reinterpret_cast<void *>(+[](bool) { return true; });
     if (void *Address = findGuardFunction(Name))
       return Address;
     if (void *Address = Cuda ? Cuda->resolve(Name) : nullptr) {
@@ -236,11 +248,14 @@ private:
     flushOutput();
     Session.send(ExecutorReply(Progress::WaitingForDevice));
     Cuda->Launches.wait();
+    Session.send(ExecutorReply(Progress::Resumed));
   }
 
   RunReport run(RunInput &Input) {
     Running = Input.Number;
     WaitsForDevice = Input.WaitForDevice;
+    if (Cuda)
+      Cuda->Launches.setChecking(Input.CheckKernels);
     const bool UsesDevice = !Input.Device.Fatbinary.empty();
     Expected<Addresses> Linked = load(Input);
     if (!Linked) {
@@ -257,9 +272,14 @@ private:
       for (const auto Construct : Memory->takeConstructors())
         Construct();
       Running = Input.Number;
-      for (const std::string &Name : Input.Host.Entries)
+      for (const std::string &Name : Input.Host.Entries) {
+        // A value is shown as the kernels before it leave it.
+        if (Input.Host.EndsWithValue && &Name == &Input.Host.Entries.back() &&
+            Input.Host.Entries.size() > 1)
+          waitForDevice();
         if (!Guard.isInterrupted())
           reinterpret_cast<void (*)()>(Linked->lookup(Name))();
+      }
       waitForDevice();
     });
     // A copy that user code forked must not answer the session too.
@@ -312,6 +332,8 @@ private:
     std::array<std::optional<Silence>, 3> Streams;
     for (int Stream = 0; Input.Muted && Stream < 3; ++Stream)
       Streams[Stream].emplace(Stream);
+    if (Notebook)
+      Notebook->Muted = Input.Muted;
     if (Input.IsProgram)
       std::setvbuf(stdin, nullptr, _IOFBF, BUFSIZ);
     const RunReport Report = run(Input);
@@ -320,6 +342,12 @@ private:
       unload(Input.Number);
     Guard.IgnoresInterrupts = 0;
     std::clearerr(stdin);
+    if (Notebook) {
+      Notebook->Muted = false;
+      // The next cell asks afresh.
+      __fpurge(stdin);
+      std::cin.clear();
+    }
     answer(Report);
   }
 
@@ -339,6 +367,10 @@ private:
 
   void handle(const SetStream &Request) { dup2(Session.takeAttached().get(), Request.Stream); }
 
+  void handle(const StartRelay &) {
+    Notebook = std::make_unique<Relay>(Channel(Session.takeAttached()));
+  }
+
   void handle(const ReadEnvironment &) { answer({.Message = encode(wholeEnvironment())}); }
 
   void handle(const StopExecutor &) {
@@ -354,6 +386,8 @@ private:
   Libraries Shared;
   ExitHandlers Handlers;
   std::unique_ptr<Device> Cuda;
+  /// Null if user code has the session's own standard streams.
+  std::unique_ptr<Relay> Notebook;
   bool DeviceUsed = false;
   bool WaitsForDevice = true;
   unsigned Running = 0;

@@ -221,6 +221,14 @@ std::string printValue(const ValueShape &Described, ArrayRef<void *> Functions, 
              : "(" + Described.TypeName + ") " + Out.Text + Described.Epilogue;
 }
 
+std::string printBundle(const ValueShape &Described, ArrayRef<void *> Functions,
+                        const void *Value) {
+  Printer Out(Described, Functions);
+  if (Described.BundleShape != 0)
+    Out.print(Described.Shapes[Described.BundleShape], static_cast<const char *>(Value));
+  return Out.Text;
+}
+
 void *findPrinterCallback(StringRef Name) {
   return StringSwitch<void *>(Name)
       .Case("__curepl_print_text",

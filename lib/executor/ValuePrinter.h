@@ -11,6 +11,10 @@ namespace curepl {
 std::string printValue(const ValueShape &Described, llvm::ArrayRef<void *> Functions,
                        const void *Value);
 
+/// The JSON that the value's mime_bundle_repr gives; empty if it has none.
+std::string printBundle(const ValueShape &Described, llvm::ArrayRef<void *> Functions,
+                        const void *Value);
+
 /// One of the functions that prelude/Printing.h calls back, or null.
 void *findPrinterCallback(llvm::StringRef Name);
 

@@ -55,7 +55,8 @@ void Chunker::append(llvm::StringRef Line) {
   Open->Typed.addLine(Line);
   expand(Line);
   const bool IsCutShort = !Open->Unexpanded.empty();
-  if (Open->Expanded.isBroken() || (IsCutShort && Open->Typed.isBroken()))
+  Broken = Open->Expanded.isBroken() || (IsCutShort && Open->Typed.isBroken());
+  if (Broken)
     Judged = Completeness::Complete;
   else if (IsCutShort || Open->Expanded.isOpen())
     Judged = Completeness::Unfinished;

@@ -36,6 +36,8 @@ public:
   }
   /// Ending here would cut a construct short.
   bool needsMore() const { return isUnfinished() || (Open && Judged == Completeness::Head); }
+  /// A closing bracket did not match in the last input.
+  bool wasBroken() const { return Broken; }
   size_t depth() const { return Open ? Open->Typed.depth() : 0; }
   llvm::StringRef text() const { return Open ? Open->Typed.text() : ""; }
 
@@ -57,6 +59,7 @@ private:
   /// An #if after a waiting input, until the code in it shows which input it belongs to.
   std::vector<std::string> Held;
   Completeness Judged = Completeness::Complete;
+  bool Broken = false;
 };
 
 } // namespace curepl

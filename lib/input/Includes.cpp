@@ -6,6 +6,7 @@ namespace curepl {
 
 OpeningIncludes findOpeningIncludes(StringRef Text) {
   OpeningIncludes Found;
+  const size_t Size = Text.size();
   for (Text = Text.ltrim(); !Text.empty(); Text = Text.ltrim()) {
     const auto [Line, Rest] = Text.split('\n');
     if (Text.starts_with("/*") && Text.drop_front(2).contains("*/")) {
@@ -25,6 +26,7 @@ OpeningIncludes findOpeningIncludes(StringRef Text) {
       return Found;
     Found.Headers.push_back(Text.split('>').first.str());
     Text = Text.split('>').second;
+    Found.End = Size - Text.size();
   }
   Found.AreEverything = true;
   return Found;

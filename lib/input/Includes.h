@@ -8,6 +8,8 @@ namespace curepl {
 
 struct OpeningIncludes {
   std::vector<std::string> Headers;
+  /// Where the last one ends.
+  size_t End = 0;
   /// Nothing else follows but comments.
   bool AreEverything = false;
 };

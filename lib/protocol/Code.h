@@ -35,6 +35,8 @@ struct HostCode {
   std::string Object;
   /// The input's initialisers and statements, in the order they run.
   std::vector<std::string> Entries;
+  /// The last entry prints a value.
+  bool EndsWithValue = false;
   /// Functions marked `destructor`.
   std::vector<std::string> Finalizers;
   std::vector<Redirect> Redirects;
@@ -49,8 +51,8 @@ struct HostCode {
   /// Symbols for the executor to define as the present addresses of __managed__ variables.
   std::vector<DeviceHandle> ManagedAddresses;
   auto fields() {
-    return std::tie(Object, Entries, Finalizers, Redirects, Deferrable, LargeVariables,
-                    WeakVariables, Handles, Managed, ManagedAddresses);
+    return std::tie(Object, Entries, EndsWithValue, Finalizers, Redirects, Deferrable,
+                    LargeVariables, WeakVariables, Handles, Managed, ManagedAddresses);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/Code.h"
+#include <algorithm>
 #include <variant>
 
 namespace curepl {
@@ -24,6 +25,11 @@ struct CompilerDiagnostic {
   std::string Rendered;
   auto fields() { return std::tie(Level, Place, Message, Rendered); }
 };
+
+inline const CompilerDiagnostic *firstError(const std::vector<CompilerDiagnostic> &All) {
+  const auto Found = std::ranges::find(All, Severity::Error, &CompilerDiagnostic::Level);
+  return Found == All.end() ? nullptr : &*Found;
+}
 
 /// A comment that may hold directives for -verify.
 struct SourceComment {
@@ -114,6 +120,8 @@ struct SourceUnit {
 struct CompileInput {
   unsigned Number = 0;
   std::string Text;
+  /// Where diagnostics say that the text starts, if it is part of a cell.
+  SourcePlace Origin;
   /// Whether a missing last semicolon asks for the value.
   bool PrintValue = true;
   /// More lines could still join it, so it is turned down if it lacks a Sequel.
@@ -135,8 +143,8 @@ struct CompileInput {
   /// A replay only rebuilds the compiler's state, and is not answered.
   bool Replay = false;
   auto fields() {
-    return std::tie(Number, Text, PrintValue, MayContinue, IsGenerated, OptLevel, IncludeFolders,
-                    Environment, Reload, Units, Amendments, Files, Replay);
+    return std::tie(Number, Text, Origin, PrintValue, MayContinue, IsGenerated, OptLevel,
+                    IncludeFolders, Environment, Reload, Units, Amendments, Files, Replay);
   }
 };
 
@@ -147,7 +155,7 @@ struct ForkCompiler {
 
 /// Answered with a list of strings. It spoils the compiler, so it goes to a fork.
 struct Query {
-  /// "complete", or the name of a meta command such as "class".
+  /// "complete", "describe", or the name of a meta command such as "class".
   std::string Topic;
   /// The text to complete, or the name to describe.
   std::string Subject;

@@ -25,10 +25,13 @@ struct RunInput {
   HostCode Host;
   DeviceCode Device;
   bool WaitForDevice = true;
+  bool CheckKernels = false;
   bool Muted = false;
   /// The input calls a program's main, which has the standard input to itself.
   bool IsProgram = false;
-  auto fields() { return std::tie(Number, Host, Device, WaitForDevice, Muted, IsProgram); }
+  auto fields() {
+    return std::tie(Number, Host, Device, WaitForDevice, CheckKernels, Muted, IsProgram);
+  }
 };
 
 /// Unloads the inputs numbered First and later. Answered with a RunReport.
@@ -49,6 +52,11 @@ struct SetStream {
   auto fields() { return std::tie(Stream); }
 };
 
+/// The attached descriptor is the channel for RelayMessages.h. Not answered.
+struct StartRelay {
+  auto fields() { return std::tie(); }
+};
+
 /// Runs destructors and exit handlers, then ends the process.
 struct StopExecutor {
   auto fields() { return std::tie(); }
@@ -60,7 +68,7 @@ struct ReadEnvironment {
 };
 
 using ExecutorRequest = std::variant<StartExecutor, RunInput, UnloadInputs, LoadLibrary, SetStream,
-                                     ReadEnvironment, StopExecutor>;
+                                     StartRelay, ReadEnvironment, StopExecutor>;
 
 struct DeviceReport {
   std::string Failure;
@@ -69,7 +77,8 @@ struct DeviceReport {
   std::string Architecture;
   /// Why the CPU device was taken in place of a GPU.
   std::string FallbackReason;
-  auto fields() { return std::tie(Failure, Name, Architecture, FallbackReason); }
+  bool IsCpu = false;
+  auto fields() { return std::tie(Failure, Name, Architecture, FallbackReason, IsCpu); }
 };
 
 /// A place in an input's object file.
@@ -99,7 +108,7 @@ struct RunReport {
 };
 
 /// Sent ahead of a RunReport.
-enum class Progress : uint8_t { FirstDeviceUse, WaitingForDevice };
+enum class Progress : uint8_t { FirstDeviceUse, WaitingForDevice, Resumed };
 
 using ExecutorReply = std::variant<DeviceReport, RunReport, Progress>;
 

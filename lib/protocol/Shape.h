@@ -64,12 +64,16 @@ struct ValueShape {
   std::string TypeName;
   /// The first describes the value itself.
   std::vector<Shape> Shapes;
+  /// The shape that prints its MIME bundle; zero if it has none.
+  unsigned BundleShape = 0;
   unsigned FunctionCount = 0;
   /// The address is the host shadow of a device variable.
   bool OnDevice = false;
   /// Follows the value: where a function was defined, and its text.
   std::string Epilogue;
-  auto fields() { return std::tie(TypeName, Shapes, FunctionCount, OnDevice, Epilogue); }
+  auto fields() {
+    return std::tie(TypeName, Shapes, BundleShape, FunctionCount, OnDevice, Epilogue);
+  }
 };
 
 } // namespace curepl

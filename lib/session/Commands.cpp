@@ -44,6 +44,10 @@ ArrayRef<Commands::Command> Commands::all() {
        &Commands::sync,
        "[on|off]",
        "Whether an input waits for the kernels that it launches"},
+      {{"check"},
+       &Commands::check,
+       "[on|off]",
+       "Whether the CPU device looks for bad accesses and races in kernels"},
       {{"I", "include"}, &Commands::include, "[DIR]", "Add an include folder; alone, list them"},
       {{"pkg"}, &Commands::package, "NAME", "Use a library's headers and code, through pkg-config"},
       {{"O"}, &Commands::optimise, "[0-3]", "Set or show the optimisation level of host code"},
@@ -69,8 +73,9 @@ ArrayRef<Commands::Command> Commands::all() {
   return Table;
 }
 
-Commands::Commands(Engine &Core, Loader &Files, Console &Out, const Options &Chosen)
-    : Core(Core), Files(Files), Out(Out), Prefix(Chosen.CommandPrefix) {}
+Commands::Commands(Engine &Core, Loader &Files, Console &Out, const Interrupts &Keys,
+                   const Options &Chosen)
+    : Core(Core), Files(Files), Out(Out), Keys(Keys), Prefix(Chosen.CommandPrefix) {}
 
 std::pair<const Commands::Command *, StringRef> Commands::parse(StringRef Line) const {
   if (!Line.consume_front(Prefix))
@@ -118,13 +123,16 @@ Error Commands::runPragma(const Pragma &Given) {
   return Error::success();
 }
 
+std::string Commands::helpLine(const Command &Which) const {
+  return formatv("{0,-18}{1}", (Prefix + Which.Names[0] + " " + Which.Arguments).str(), Which.Help);
+}
+
 Error Commands::help(StringRef) {
   std::string Text = "Enter C++ or CUDA; leave out the last semicolon to print a value.\n"
                      "The commands follow the Cling (C/C++ interpreter) meta commands usage:\n";
   for (const Command &Each : all())
     if (!Each.Help.empty())
-      Text += formatv("  {0,-18}{1}\n", (Prefix + Each.Names[0] + " " + Each.Arguments).str(),
-                      Each.Help);
+      Text += "  " + helpLine(Each) + "\n";
   Out.print(Text);
   return Error::success();
 }
@@ -190,7 +198,8 @@ Error Commands::include(StringRef Folder) {
 }
 
 Error Commands::package(StringRef Name) {
-  Expected<std::string> Output = outputOf({"pkg-config", "--cflags", "--libs", "--", Name}, Out);
+  Expected<std::string> Output =
+      outputOf({"pkg-config", "--cflags", "--libs", "--", Name}, Out, Keys);
   if (!Output)
     return Output.takeError();
   BumpPtrAllocator Arena;
@@ -234,14 +243,21 @@ Error Commands::rawInput(StringRef Setting) {
   return Error::success();
 }
 
-Error Commands::sync(StringRef Setting) {
+Error Commands::toggle(bool &Option, StringRef Setting) {
   if (Setting.empty())
-    Out.print(Core.WaitForDevice ? "on\n" : "off\n");
+    Out.print(Option ? "on\n" : "off\n");
   else if (Setting == "on" || Setting == "off")
-    Core.WaitForDevice = Setting == "on";
+    Option = Setting == "on";
   else
-    return failure(Prefix + "sync takes on or off");
+    return failure(Prefix + Running + " takes on or off");
   return Error::success();
+}
+
+Error Commands::check(StringRef Setting) {
+  if (Setting == "on" && !Core.device().IsCpu)
+    return failure("kernels are checked on the CPU device; to take this session there, `" + Prefix +
+                   "save FILE` and run `curepl --check < FILE`");
+  return toggle(Core.CheckKernels, Setting);
 }
 
 Error Commands::debug(StringRef) {
@@ -249,7 +265,7 @@ Error Commands::debug(StringRef) {
   return Error::success();
 }
 
-Error Commands::shell(StringRef Line) { return runProgram({"/bin/sh", "-c", Line}, Out); }
+Error Commands::shell(StringRef Line) { return runProgram({"/bin/sh", "-c", Line}, Out, Keys); }
 
 Error Commands::redirect(StringRef Target) {
   const bool Append = Target.consume_front(">");

@@ -7,7 +7,8 @@ namespace curepl {
 
 class Commands {
 public:
-  Commands(Engine &Core, Loader &Files, Console &Out, const Options &Chosen);
+  Commands(Engine &Core, Loader &Files, Console &Out, const Interrupts &Keys,
+           const Options &Chosen);
 
   /// Whether the line is a meta command. Other text that starts like one, such as `.5`, is C++.
   bool recognises(llvm::StringRef Line) const;
@@ -20,6 +21,9 @@ public:
   /// With the prefix.
   std::vector<std::string> names() const;
 
+  /// The line of `.help` for a command that is recognised.
+  std::string helpFor(llvm::StringRef Line) const { return helpLine(*parse(Line).first); }
+
   bool RawInput = false;
   bool Quit = false;
 
@@ -27,6 +31,8 @@ private:
   struct Command;
   static llvm::ArrayRef<Command> all();
   std::pair<const Command *, llvm::StringRef> parse(llvm::StringRef Line) const;
+
+  std::string helpLine(const Command &Which) const;
 
   llvm::Error help(llvm::StringRef);
   llvm::Error quit(llvm::StringRef);
@@ -41,7 +47,9 @@ private:
   llvm::Error package(llvm::StringRef Name);
   llvm::Error optimise(llvm::StringRef Level);
   llvm::Error rawInput(llvm::StringRef Setting);
-  llvm::Error sync(llvm::StringRef Setting);
+  llvm::Error toggle(bool &Option, llvm::StringRef Setting);
+  llvm::Error sync(llvm::StringRef Setting) { return toggle(Core.WaitForDevice, Setting); }
+  llvm::Error check(llvm::StringRef Setting);
   llvm::Error debug(llvm::StringRef Level);
   llvm::Error shell(llvm::StringRef Line);
   llvm::Error redirect(llvm::StringRef Target);
@@ -52,6 +60,7 @@ private:
   Engine &Core;
   Loader &Files;
   Console &Out;
+  const Interrupts &Keys;
   std::string Prefix;
   /// The name of the command that is running.
   llvm::StringRef Running;

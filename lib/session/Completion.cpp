@@ -26,10 +26,22 @@ StringRef tailAfter(StringRef Text, function_ref<bool(char)> IsBoundary) {
   return Text.substr(Start);
 }
 
+/// Commands are no business of the compiler's.
+std::string codeIn(StringRef Text, const Commands &Meta) {
+  return join(map_range(split(Text, '\n'),
+                        [&](StringRef Line) { return Meta.recognises(Line) ? StringRef() : Line; }),
+              "\n");
+}
+
+std::vector<std::string> ask(Engine &Core, StringRef Topic, const std::string &Text) {
+  return expectedToOptional(Core.query({Topic.str(), Text})).value_or(std::vector<std::string>());
+}
+
 } // namespace
 
-Session::Completions completeText(StringRef Open, StringRef Text, Engine &Core,
+Session::Completions completeText(StringRef Open, StringRef Lines, Engine &Core,
                                   const Commands &Meta) {
+  const StringRef Text = tailAfter(Lines, [](char Letter) { return Letter == '\n'; });
   std::vector<std::string> Candidates = Meta.names();
   const auto Starts = [](StringRef Stem) {
     return [Stem](StringRef Candidate) { return Candidate.starts_with(Stem); };
@@ -44,17 +56,26 @@ Session::Completions completeText(StringRef Open, StringRef Text, Engine &Core,
     const bool IsHeader =
         Text.ltrim().starts_with("#") && Text.find_first_of("<\"") != StringRef::npos;
     Stem = tailAfter(Text, [IsHeader](char Letter) {
-      return IsHeader ? StringRef("<\"/").contains(Letter) : !isAlnum(Letter) && Letter != '_';
+      return IsHeader ? StringRef("<\"/").contains(Letter)
+                      : isASCII(Letter) && !isAlnum(Letter) && Letter != '_';
     });
-    const std::string Input = (Open + (Open.empty() ? "" : "\n") + Text).str();
-    Candidates =
-        expectedToOptional(Core.query({"complete", Input})).value_or(std::vector<std::string>());
+    Candidates = ask(Core, "complete",
+                     (Open + "\n" + codeIn(Lines.drop_back(Text.size()), Meta) + Text).str());
   }
 
   erase_if(Candidates, std::not_fn(Starts(Stem)));
   sort(Candidates);
   Candidates.erase(unique(Candidates), Candidates.end());
   return {Stem.size(), std::move(Candidates)};
+}
+
+std::string describeText(StringRef Text, Engine &Core, const Commands &Meta) {
+  if (const StringRef Line = Text.substr(Text.rfind('\n') + 1); Meta.recognises(Line))
+    return Meta.helpFor(Line);
+  std::vector<std::string> Paragraphs = ask(Core, "describe", codeIn(Text, Meta));
+  sort(Paragraphs);
+  Paragraphs.erase(unique(Paragraphs), Paragraphs.end());
+  return join(Paragraphs, "\n\n");
 }
 
 } // namespace curepl

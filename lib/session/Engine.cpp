@@ -28,11 +28,12 @@ bool needsExecutor(const JournalEntry &Entry) {
 } // namespace
 
 Engine::Engine(Options Given, Toolchain Tools, Console &Out, const Interrupts &Keys)
-    : OptLevel(Given.OptLevel), Chosen(std::move(Given)), Tools(std::move(Tools)), Out(Out),
-      Keys(Keys), Compiling(Out, Keys), Executor(Out, Keys) {}
+    : OptLevel(Given.OptLevel), CheckKernels(Given.CheckKernels), Chosen(std::move(Given)),
+      Tools(std::move(Tools)), Out(Out), Keys(Keys), Compiling(Out, Keys), Executor(Out, Keys) {}
 
 Error Engine::launchExecutor() {
-  return Executor.launch(Chosen.Program, {Tools.cudaLibraryFolders(), Chosen.Device});
+  return Executor.launch(Chosen.Program, {Tools.cudaLibraryFolders(),
+                                          Chosen.CheckKernels ? DeviceChoice::Cpu : Chosen.Device});
 }
 
 Error Engine::start() {
@@ -61,9 +62,9 @@ Error Engine::start() {
   return Compiling.awaitStart();
 }
 
-void Engine::fail(const Twine &Message) {
-  Out.error(Message);
-  AnyFailed = true;
+void Engine::fail(const Twine &Message, const Twine &Advice) {
+  Out.error(Message, Advice);
+  ++Failures;
 }
 
 void Engine::report(const CompileReply &Reply, const CompileInput &Input) {
@@ -73,7 +74,9 @@ void Engine::report(const CompileReply &Reply, const CompileInput &Input) {
   else
     for (const CompilerDiagnostic &Each : Reply.Diagnostics)
       Text += Each.Rendered;
-  if (!Text.empty())
+  if (const CompilerDiagnostic *First = firstError(Reply.Diagnostics); First && !Text.empty())
+    Out.reportError(First->Message, Text);
+  else if (!Text.empty())
     Out.printDiagnostic(Text);
   if (!Reply.StageFailure.empty())
     fail(Reply.StageFailure);
@@ -82,26 +85,30 @@ void Engine::report(const CompileReply &Reply, const CompileInput &Input) {
 bool Engine::settle(const RunReport &Report, const JournalEntry *Running) {
   if (Report.Result == Outcome::Done)
     return true;
-  fail(Report.Message + describeBacktrace(Report.Backtrace, [&](unsigned Number) -> StringRef {
-         if (Running && Running->Input.Number == Number)
-           return Running->Host.Object;
-         const auto Entry = find_if(Accepted, [&](const JournalEntry &Each) {
-           return Each.Input.Number == Number && needsExecutor(Each);
-         });
-         return Entry == Accepted.end() ? StringRef() : Entry->Host.Object;
-       }));
+  const std::string Backtrace =
+      describeBacktrace(Report.Backtrace, [&](unsigned Number) -> StringRef {
+        if (Running && Running->Input.Number == Number)
+          return Running->Host.Object;
+        const auto Entry = find_if(Accepted, [&](const JournalEntry &Each) {
+          return Each.Input.Number == Number && needsExecutor(Each);
+        });
+        return Entry == Accepted.end() ? StringRef() : Entry->Host.Object;
+      });
+  std::string Advice;
   if (Report.Result == Outcome::DeviceLost)
-    Out.note("the device cannot be used again in this process; " + RestartAdvice);
+    Advice = "the device cannot be used again in this process; " + RestartAdvice.str();
   if (Report.Result == Outcome::ExecutorLost)
-    Out.note("the session's variables are gone; " + RestartAdvice);
+    Advice = "the session's variables are gone; " + RestartAdvice.str();
+  fail(Report.Message + Backtrace, Advice);
   return Report.Result == Outcome::LaunchFailed;
 }
 
 bool Engine::run(const JournalEntry &Entry, bool Muted, bool IsProgram) {
   if (!needsExecutor(Entry))
     return true;
-  const RunReport Report = Executor.call(RunInput{Entry.Input.Number, Entry.Host, Entry.Device,
-                                                  Entry.WaitForDevice, Muted, IsProgram});
+  const RunReport Report =
+      Executor.call(RunInput{Entry.Input.Number, Entry.Host, Entry.Device, Entry.WaitForDevice,
+                             CheckKernels && !Muted, Muted, IsProgram});
   return (Muted && Report.Result == Outcome::LaunchFailed) || settle(Report, &Entry);
 }
 
@@ -126,6 +133,7 @@ JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
   JournalEntry Entry{
       .Input = {.Number = Number,
                 .Text = Input.Text,
+                .Origin = Input.Origin,
                 .PrintValue = Input.PrintValue,
                 .MayContinue = Input.MayContinue,
                 .IsGenerated = Input.IsGenerated,
@@ -148,18 +156,20 @@ Verdict Engine::submit(const Submission &Input) {
     if (Found.AreEverything && !Found.Headers.empty() &&
         !StringRef(Input.Text).contains("expected-") &&
         all_of(Found.Headers, [this](StringRef Header) { return isCacheable(Header); })) {
-      Accepted.push_back(
-          {.Input = {.Number = Number}, .Typed = Input.Text, .Headers = Found.Headers});
+      Accepted.push_back({.Input = {.Number = Number, .Origin = Input.Origin},
+                          .Typed = Input.Text,
+                          .Headers = Found.Headers});
       return {.Accepted = true};
     }
     endOpening();
   }
-  return transact(entryFor(Input, Number), Input.IsProgram);
+  return transact(entryFor(Input, Number), Input);
 }
 
-Verdict Engine::transact(JournalEntry Entry, bool IsProgram) {
+Verdict Engine::transact(JournalEntry Entry, const Submission &Input) {
   CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
-  if (Reply.Lacks != Sequel::None) {
+  if (Reply.Lacks != Sequel::None ||
+      (!Reply.Succeeded && Input.Withdraws && Input.Withdraws(Reply.Diagnostics))) {
     --LastNumber;
     rollBack();
     return {.Lacks = Reply.Lacks};
@@ -169,8 +179,8 @@ Verdict Engine::transact(JournalEntry Entry, bool IsProgram) {
   Entry.Host = std::move(Reply.Host);
   Entry.Device = std::move(Reply.Device);
 
-  if (!Reply.Succeeded || !run(Entry, false, IsProgram)) {
-    AnyFailed = true;
+  if (!Reply.Succeeded || !run(Entry, false, Input.IsProgram)) {
+    ++Failures;
     rollBack();
     return {};
   }
@@ -286,7 +296,7 @@ int Engine::finish(bool CountFailures) {
       Status && (*Status != 0 || !Chosen.Verify))
     return *Status;
   if (!Chosen.Verify)
-    return AnyFailed && CountFailures ? 1 : 0;
+    return Failures > 0 && CountFailures ? 1 : 0;
   const std::string Mismatches = Expectations.finish();
   Out.printDiagnostic(Mismatches);
   return Mismatches.empty() ? 0 : 1;

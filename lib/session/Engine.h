@@ -11,6 +11,7 @@ namespace curepl {
 
 struct Submission {
   std::string Text;
+  SourcePlace Origin;
   bool PrintValue = true;
   /// The file that the text includes on behalf of `.L`.
   std::string Reload;
@@ -20,6 +21,8 @@ struct Submission {
   /// See CompileInput.
   bool MayContinue = false;
   bool IsGenerated = false;
+  /// Whether to keep quiet about a compile error, as the text will be tried in another way.
+  std::function<bool(const std::vector<CompilerDiagnostic> &)> Withdraws;
 };
 
 struct Verdict {
@@ -66,7 +69,8 @@ public:
   void streamsChanged() { Executor.shareStreams(); }
 
   /// Reports an error, which makes the exit status 1.
-  void fail(const llvm::Twine &Message);
+  void fail(const llvm::Twine &Message, const llvm::Twine &Advice = "");
+  size_t failures() const { return Failures; }
 
   const Journal &journal() const { return Accepted; }
   const DeviceReport &device() const { return Device; }
@@ -80,6 +84,7 @@ public:
 
   /// These apply to the inputs that follow.
   unsigned OptLevel;
+  bool CheckKernels;
   bool WaitForDevice = true;
   std::vector<std::string> IncludeFolders;
   /// Carries out a pragma, between an input's compiling and its running.
@@ -95,7 +100,7 @@ private:
   bool isOpening() const;
   bool isCacheable(llvm::StringRef Header) const;
   void endOpening();
-  Verdict transact(JournalEntry Entry, bool IsProgram);
+  Verdict transact(JournalEntry Entry, const Submission &Input = {});
   JournalEntry entryFor(const Submission &Input, unsigned Number);
   void runPragmas(CompileReply &Reply);
   void rollBack();
@@ -111,7 +116,7 @@ private:
   std::vector<std::string> Libraries;
   Verifier Expectations;
   unsigned LastNumber = 0;
-  bool AnyFailed = false;
+  size_t Failures = 0;
 };
 
 } // namespace curepl

@@ -65,7 +65,7 @@ void Engine::loadHeaders() {
     if (Each.Headers.empty())
       Accepted.push_back(Each);
     else if (!Each.Typed.empty())
-      transact(entryFor({.Text = Each.Typed}, Each.Input.Number), false);
+      transact(entryFor({.Text = Each.Typed, .Origin = Each.Input.Origin}, Each.Input.Number));
 }
 
 /// What the headers define is emitted with the first input. So that their initialisers run once,
@@ -80,7 +80,7 @@ void Engine::endOpening() {
   JournalEntry Entry = *Last;
   Accepted.resize(Accepted.size() - Comments.size() - 1);
   Entry.Input.Text = ";";
-  if (transact(std::move(Entry), false).Accepted)
+  if (transact(std::move(Entry)).Accepted)
     append_range(Accepted, Comments);
   else
     loadHeaders();

@@ -1,6 +1,7 @@
 #include "session/ExecutorClient.h"
 
 #include "support/Error.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -18,6 +19,12 @@ Error ExecutorClient::launch(const std::string &Program, const StartExecutor &Re
     return Failed;
   Connection.send(ExecutorRequest(Request));
   shareStreams();
+  if (Capture *Captured = Out.capture()) {
+    Expected<Channel> Relay = Captured->openRelay();
+    if (!Relay)
+      return Relay.takeError();
+    Connection.send(ExecutorRequest(StartRelay()), Relay->descriptor());
+  }
   return Error::success();
 }
 
@@ -41,6 +48,10 @@ RunReport ExecutorClient::noteEnd() {
   if (WIFSIGNALED(Status))
     return {Outcome::ExecutorLost,
             std::string("the process that runs user code ended: ") + strsignal(WTERMSIG(Status))};
+  // The program that listens goes on, so the session does too.
+  if (Out.capture() && !Stopping)
+    return {Outcome::ExecutorLost,
+            "the code exited with status " + std::to_string(WEXITSTATUS(Status))};
   Exited = WEXITSTATUS(Status);
   return {};
 }
@@ -70,6 +81,8 @@ RunReport ExecutorClient::awaitReport() {
       Patience = 2s;
       Advice =
           "still waiting for the device; after .sync off, inputs do not wait for their kernels";
+    } else if (std::get<Progress>(*Reply) == Progress::Resumed) {
+      Patience.reset();
     } else if (!DeviceNote.empty()) {
       Out.note(std::exchange(DeviceNote, {}));
     }
@@ -89,6 +102,7 @@ RunReport ExecutorClient::call(const ExecutorRequest &Request) {
 RunReport ExecutorClient::stop() {
   if (!Process)
     return {};
+  const SaveAndRestore Ending(Stopping, true);
   RunReport Report = call(StopExecutor());
   // Libraries' own destructors may still print.
   if (Process && Keys.wait(Connection, std::nullopt) == Interrupts::Event::Message)

@@ -41,6 +41,7 @@ private:
   Channel Connection;
   std::unique_ptr<WorkerProcess> Process;
   std::optional<int> Exited;
+  bool Stopping = false;
 };
 
 } // namespace curepl

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "protocol/Channel.h"
-#include "llvm/Support/Errno.h"
 #include <chrono>
-#include <poll.h>
+#include <functional>
 #include <sys/eventfd.h>
 
 namespace curepl {
@@ -15,24 +14,21 @@ public:
 
   /// Safe in a signal handler and from any thread.
   void raise() const { eventfd_write(Counter.get(), 1); }
+  bool isRaised() const;
+  void clear() const;
 
-  void clear() const {
-    eventfd_t Count = 0;
-    eventfd_read(Counter.get(), &Count);
-  }
+  /// From now on, every wait calls `Serve` whenever the descriptor is readable.
+  void serveMeanwhile(int Readable, std::function<void()> Serve);
 
+  Event wait(int Readable, std::optional<std::chrono::milliseconds> Limit) const;
   Event wait(const Channel &Worker, std::optional<std::chrono::milliseconds> Limit) const {
-    pollfd Watched[] = {{Worker.descriptor(), POLLIN, 0}, {Counter.get(), POLLIN, 0}};
-    if (llvm::sys::RetryAfterSignal(-1, poll, +Watched, 2, Limit ? Limit->count() : -1) == 0)
-      return Event::Timeout;
-    if (Watched[0].revents != 0)
-      return Event::Message;
-    clear();
-    return Event::Interrupt;
+    return wait(Worker.descriptor(), Limit);
   }
 
 private:
   Descriptor Counter{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  int Served = -1;
+  std::function<void()> Server;
 };
 
 } // namespace curepl

@@ -1,8 +1,7 @@
-#include "curepl/Session.h"
+#include "session/SessionParts.h"
 
-#include "input/Chunker.h"
-#include "session/Commands.h"
 #include "session/Completion.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -13,7 +12,6 @@ namespace curepl {
 namespace {
 
 constexpr size_t MaxInputSize = size_t{16} << 20;
-constexpr StringLiteral ByteOrderMark = "\xef\xbb\xbf";
 
 Completeness completenessOf(Sequel Lacking) {
   if (Lacking == Sequel::Statement)
@@ -23,59 +21,75 @@ Completeness completenessOf(Sequel Lacking) {
 
 } // namespace
 
-struct Session::Parts {
-  Parts(const Options &Chosen, Toolchain Tools)
-      : Out(Chosen.Colour), Core(Chosen, std::move(Tools), Out, Keys), Files(Core, Out, Chosen),
-        Meta(Core, Files, Out, Chosen) {
-    Core.OnPragma = [this](const Pragma &Given) { return Meta.runPragma(Given); };
-  }
+Session::Parts::Parts(const Options &Chosen, Toolchain Tools)
+    : Out(Chosen, Keys), Core(Chosen, std::move(Tools), Out, Keys), Files(Core, Out, Chosen),
+      Meta(Core, Files, Out, Keys, Chosen) {
+  Core.OnPragma = [this](const Pragma &Given) { return Meta.runPragma(Given); };
+}
 
-  void run(const Chunk &Input) {
-    if (Core.hasExited())
-      return;
-    if (!Input.HasCode)
-      return Core.recordComment(Input.Text);
-    const Verdict Result = Core.submit(
-        {.Text = Input.Text, .PrintValue = !Meta.RawInput, .MayContinue = Input.MayContinue});
-    if (Result.Lacks != Sequel::None)
-      Lines.reopen(Input.Text, completenessOf(Result.Lacks));
-    else if (!Result.Accepted && StringRef(Input.Text).contains('#'))
-      relearnMacros();
-  }
+bool Session::Parts::isAcceptable(StringRef Text) {
+  if (Text.contains('\0'))
+    Core.fail("the input has null bytes, as UTF-16 text does; save it as UTF-8");
+  else if (Lines.text().size() + Text.size() > MaxInputSize)
+    Core.fail("an input is limited to " + Twine(MaxInputSize >> 20) + " MiB; load it as a file");
+  else
+    return true;
+  Lines.flush();
+  return false;
+}
 
-  /// For when inputs were taken back, and their macros with them.
-  void relearnMacros() {
-    Lines.forgetMacros();
-    for (const JournalEntry &Entry : Core.journal())
-      Lines.learnMacros(Entry.Input.Text);
-  }
+void Session::Parts::run(const Chunk &Input, const SourcePlace &Origin) {
+  if (Core.hasExited())
+    return;
+  if (!Input.HasCode)
+    return Core.recordComment(Input.Text);
+  const Verdict Result = Core.submit({.Text = Input.Text,
+                                      .Origin = Origin,
+                                      .PrintValue = !Meta.RawInput,
+                                      .MayContinue = Input.MayContinue});
+  if (Result.Lacks != Sequel::None)
+    Lines.reopen(Input.Text, completenessOf(Result.Lacks));
+  else if (!Result.Accepted && StringRef(Input.Text).contains('#'))
+    relearnMacros();
+}
 
-  void runWaitingInput() {
-    if (const std::optional<Chunk> Waiting = Lines.flush())
-      run(*Waiting);
-  }
+void Session::Parts::runWaitingInput() {
+  if (const std::optional<Chunk> Waiting = Lines.flush())
+    run(*Waiting);
+}
 
-  void report(Error Failed) {
-    if (Failed)
-      Core.fail(toString(std::move(Failed)));
-  }
+void Session::Parts::runCommand(StringRef Line) {
+  runWaitingInput();
+  Core.loadHeaders();
+  const size_t Length = Core.journal().size();
+  Meta.run(Line);
+  if (Core.journal().size() < Length)
+    relearnMacros();
+}
 
-  Console Out;
-  Interrupts Keys;
-  Engine Core;
-  Loader Files;
-  Commands Meta;
-  Chunker Lines;
-};
+void Session::Parts::relearnMacros() {
+  Lines.forgetMacros();
+  for (const JournalEntry &Entry : Core.journal())
+    Lines.learnMacros(Entry.Input.Text);
+}
+
+void Session::Parts::report(Error Failed) {
+  if (Failed)
+    Core.fail(toString(std::move(Failed)));
+}
 
 Session::Session(std::unique_ptr<Parts> Self) : Self(std::move(Self)) {}
 Session::~Session() = default;
 
-std::unique_ptr<Session> Session::start(const Options &Chosen) {
+std::unique_ptr<Session> Session::start(const Options &Given) {
+  Options Chosen = Given;
+  if (Chosen.Program.empty())
+    Chosen.Program = installedProgram();
   Expected<Toolchain> Tools = Toolchain::find(Chosen);
   auto Self = Tools ? std::make_unique<Parts>(Chosen, std::move(*Tools)) : nullptr;
   if (Error Failed = Self ? Self->Core.start() : Tools.takeError()) {
-    Console(Chosen.Colour).error(toString(std::move(Failed)));
+    Interrupts Unused;
+    Console(Chosen, Unused).error(toString(std::move(Failed)));
     return nullptr;
   }
   SmallString<128> Folder;
@@ -95,29 +109,22 @@ void Session::addLine(std::string_view Text) {
     for (const StringRef Each : split(Line, '\r'))
       if (!hasEnded())
         addLine(Each);
-  } else if (Line.contains('\0')) {
-    Self->Core.fail("the input has null bytes, as UTF-16 text does; save it as UTF-8");
-    Self->Meta.Quit = true;
-  } else if (Self->Lines.text().size() + Line.size() > MaxInputSize) {
-    Self->Core.fail("an input is limited to " + Twine(MaxInputSize >> 20) +
-                    " MiB; load it as a file");
-    cancelInput();
+  } else if (!Self->isAcceptable(Line)) {
+    // The rest of such a file is no better.
+    Self->Meta.Quit |= Line.contains('\0');
   } else if (Self->Meta.cancelsInput(Line)) {
     cancelInput();
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {
-    Self->runWaitingInput();
-    Self->Core.loadHeaders();
-    const size_t Length = Self->Core.journal().size();
-    Self->Meta.run(Line);
-    if (Self->Core.journal().size() < Length)
-      Self->relearnMacros();
+    Self->runCommand(Line);
   } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
     for (const Chunk &Input : Self->Lines.addLine(Line))
       Self->run(Input);
   }
+  Self->Out.flush();
 }
 
 void Session::endOfInput() {
+  const scope_exit Deliver([this] { Self->Out.flush(); });
   if (!Self->Lines.needsMore())
     return Self->runWaitingInput();
   const Chunk Unfinished = Self->Lines.flush().value_or(Chunk());
@@ -126,6 +133,12 @@ void Session::endOfInput() {
 }
 
 void Session::idle() { Self->Core.idle(); }
+
+int Session::outputDescriptor() const {
+  return Self->Out.capture() ? Self->Out.capture()->descriptor() : -1;
+}
+
+void Session::deliverOutput() { Self->Out.serve(); }
 
 void Session::cancelInput() { Self->Lines.flush(); }
 
@@ -158,6 +171,10 @@ Session::Completions Session::complete(std::string_view Text) {
   return completeText(Self->Lines.text(), Text, Self->Core, Self->Meta);
 }
 
+std::string Session::describe(std::string_view Text) {
+  return describeText(Text, Self->Core, Self->Meta);
+}
+
 bool Session::isContinuing() const { return !Self->Lines.isEmpty(); }
 size_t Session::openBrackets() const { return Self->Lines.depth(); }
 bool Session::isRawInput() const { return Self->Meta.RawInput; }
@@ -171,6 +188,9 @@ std::string Session::describeDevice() const {
          (Device.FallbackReason.empty() ? "" : ", as " + Device.FallbackReason);
 }
 
-int Session::finish(bool CountFailures) { return Self->Core.finish(CountFailures); }
+int Session::finish(bool CountFailures) {
+  const scope_exit Deliver([this] { Self->Out.flush(); });
+  return Self->Core.finish(CountFailures);
+}
 
 } // namespace curepl

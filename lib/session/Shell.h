@@ -8,9 +8,11 @@
 namespace curepl {
 
 /// Runs it on the console's streams. Its exit status is its own business.
-llvm::Error runProgram(llvm::ArrayRef<llvm::StringRef> Arguments, const Console &Out);
+llvm::Error runProgram(llvm::ArrayRef<llvm::StringRef> Arguments, const Console &Out,
+                       const Interrupts &Keys);
 
 /// Its standard output, if it succeeds.
-llvm::Expected<std::string> outputOf(llvm::ArrayRef<llvm::StringRef> Arguments, const Console &Out);
+llvm::Expected<std::string> outputOf(llvm::ArrayRef<llvm::StringRef> Arguments, const Console &Out,
+                                     const Interrupts &Keys);
 
 } // namespace curepl

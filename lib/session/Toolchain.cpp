@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -44,6 +45,12 @@ unsigned numberOf(StringRef Architecture) {
 }
 
 } // namespace
+
+std::string installedProgram() {
+  Dl_info Library{};
+  dladdr(reinterpret_cast<void *>(&installedProgram), &Library);
+  return grandparentOf(Library.dli_fname) + "/bin/curepl";
+}
 
 Expected<Toolchain> Toolchain::find(const Options &Chosen) {
   Toolchain Found;
@@ -130,6 +137,12 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
        "-O2", "-fPIC", "-ferror-limit=1000", "-fno-diagnostics-show-line-numbers",
        "-Werror=return-type", "-Wno-main", "-ffile-compilation-dir=.", "-Xclang",
        "-mno-constructor-aliases"});
+  // With modules on, reading a PCH merges a class's in-class specialisations into one, so that
+  // tex2D<float4> gives only `x`.
+  Add({"-fno-cxx-modules"});
+  // For `.ptx` and `.check`. The assembler ignores them without -lineinfo.
+  if (ForDevice)
+    Add({"-gline-directives-only"});
   // DWARF 5 would hash every header again for each input.
   if (!ForDevice)
     // A null pointer must fault and an endless loop must loop, for the session to recover from

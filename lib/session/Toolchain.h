@@ -34,6 +34,9 @@ private:
   std::vector<Toolkit> Toolkits;
 };
 
+/// The curepl binary that belongs to this library.
+std::string installedProgram();
+
 /// Fails unless CUDA 13 compiles for `Wanted` and a device of architecture `Actual` can run that.
 llvm::Error checkArchitecture(llvm::StringRef Wanted, llvm::StringRef Actual);
 

@@ -1,6 +1,7 @@
 #include "session/WorkerProcess.h"
 
 #include "protocol/Worker.h"
+#include "session/SpawnAttributes.h"
 #include "support/Error.h"
 #include "llvm/Support/Errno.h"
 #include <csignal>
@@ -28,13 +29,11 @@ Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn(const std::string 
   posix_spawn_file_actions_init(&Files);
   posix_spawn_file_actions_adddup2(&Files, Ends->second.descriptor(), ChannelDescriptor);
   posix_spawn_file_actions_adddup2(&Files, Watched.get(), LifelineDescriptor);
-  posix_spawnattr_t Attributes;
-  posix_spawnattr_init(&Attributes);
+  // A group of its own keeps the terminal's Ctrl-C from a compiler's checkpoints.
+  const SpawnAttributes Attributes(Kind == Role::Compiler ? POSIX_SPAWN_SETPGROUP : 0);
   if (Kind == Role::Compiler) {
     // A checkpoint outlives the process that forked it.
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    // A group of its own also keeps the terminal's Ctrl-C from the checkpoints.
-    posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_addopen(&Files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&Files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   }
@@ -42,10 +41,10 @@ Expected<std::unique_ptr<WorkerProcess>> WorkerProcess::spawn(const std::string 
   const std::string Flag = (Kind == Role::Compiler ? CompilerFlag : ExecutorFlag).str();
   const char *Arguments[] = {Program.c_str(), Flag.c_str(), nullptr};
   pid_t Process = 0;
-  const int Status = posix_spawn(&Process, Program.c_str(), &Files, &Attributes,
+  const int Status = posix_spawn(&Process, Program.c_str(), &Files, Attributes.get(),
                                  const_cast<char *const *>(Arguments), environ);
   posix_spawn_file_actions_destroy(&Files);
-  posix_spawnattr_destroy(&Attributes);
+
   errno = Status;
   if (Status != 0)
     return systemFailure("cannot run " + Program);

@@ -3,10 +3,16 @@ add_custom_command(
   COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-tblgen" -gen-opt-parser-defs -I "${LLVM_INCLUDE_DIR}"
           "${CMAKE_CURRENT_SOURCE_DIR}/Flags.td" -o Flags.inc)
 
-add_executable(curepl CommandLine.cpp HistoryFile.cpp Main.cpp Prompt.cpp StartupFiles.cpp Flags.inc)
-target_link_libraries(curepl PRIVATE curepl_session curepl_compiler curepl_executor ${LIBEDIT})
-target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(curepl PRIVATE CUREPL_VERSION="${PROJECT_VERSION}")
+# The notebook kernel takes the same flags and start-up files.
+add_library(curepl_flags STATIC CommandLine.cpp StartupFiles.cpp Flags.inc)
+target_link_libraries(curepl_flags PUBLIC curepl_support)
+target_include_directories(curepl_flags PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(curepl_flags SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(curepl_flags PUBLIC CUREPL_VERSION="${PROJECT_VERSION}")
+
+add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Prompt.cpp)
+target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler curepl_executor ${LIBEDIT})
+target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR})
 # Not position-independent: relocating Clang and LLVM would add milliseconds to every process.
 target_link_options(curepl PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
 set_target_properties(curepl PROPERTIES

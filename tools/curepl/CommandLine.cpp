@@ -3,6 +3,7 @@
 #include "support/Error.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using namespace llvm::opt;
@@ -62,13 +63,31 @@ void collectCompilerFlags(const ArgList &Flags, Options &Session) {
   if (Flags.hasArg(OPT_fast_math))
     Rendered.append({"-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals",
                      "-Xarch_device", "-fapprox-func"});
-  if (Flags.hasArg(OPT_lineinfo)) {
-    Rendered.append({"-Xarch_device", "-gline-directives-only"});
+  if (Flags.hasArg(OPT_lineinfo))
     Session.AssemblerFlags.emplace_back("--generate-line-info");
-  }
   if (const Arg *Limit = Flags.getLastArg(OPT_max_registers))
     Session.AssemblerFlags.push_back("--maxrregcount=" + std::string(Limit->getValue()));
   Session.CompilerFlags.assign(Rendered.begin(), Rendered.end());
+}
+
+/// A kernel starts in its notebook's folder, so paths are made absolute.
+std::vector<std::string> flagsForKernel(const ArgList &Flags) {
+  ArgStringList Rendered;
+  for (const Arg *Flag : Flags) {
+    const auto Is = [Flag](auto... IDs) { return (Flag->getOption().matches(IDs) || ...); };
+    if (Is(OPT_install_kernel, OPT_install_prefix))
+      continue;
+    Arg Copy(Flag->getOption(), Flags.MakeArgString(Flag->getOption().getPrefixedName()),
+             Flag->getIndex());
+    Copy.getValues() = Flag->getValues();
+    SmallString<128> Path;
+    if (Is(OPT_include_folder, OPT_library_folder, OPT_isystem, OPT_iquote, OPT_include_file,
+           OPT_include_pch, OPT_cuda_path, OPT_save_temps) &&
+        !sys::fs::real_path(Flag->getValue(), Path))
+      Copy.getValues()[0] = Flags.MakeArgString(Path);
+    Copy.render(Flags, Rendered);
+  }
+  return {Rendered.begin(), Rendered.end()};
 }
 
 } // namespace
@@ -87,10 +106,16 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
 
   CommandLine Parsed{.Inputs = Flags.getAllArgValues(OPT_INPUT),
                      .ProgramArguments = Flags.getAllArgValues(OPT_rest),
+                     .InstallKernel = Flags.hasArg(OPT_install_kernel),
+                     .KernelPrefix = Flags.getLastArgValue(OPT_install_prefix).str(),
+                     .KernelFlags = flagsForKernel(Flags),
                      .ShowHelp = Flags.hasArg(OPT_help),
                      .ShowVersion = Flags.hasArg(OPT_version),
                      .ShowBanner = !Flags.hasArg(OPT_nologo),
                      .Verbose = Flags.hasArg(OPT_verbose)};
+  if (Parsed.InstallKernel ? !Parsed.Inputs.empty() : Flags.hasArg(OPT_install_prefix))
+    return failure(Parsed.InstallKernel ? "--install-kernel takes flags, and no files"
+                                        : "--prefix goes with --install-kernel");
   Options &Session = Parsed.Session;
   collectCompilerFlags(Flags, Session);
   Session.LibraryFolders = Flags.getAllArgValues(OPT_library_folder);
@@ -110,6 +135,9 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
           Flags, OPT_device, Session.Device,
           {{"auto", DeviceChoice::Auto}, {"gpu", DeviceChoice::Gpu}, {"cpu", DeviceChoice::Cpu}}))
     return Failed;
+  Session.CheckKernels = Flags.hasArg(OPT_check);
+  if (Session.CheckKernels && Session.Device == DeviceChoice::Gpu)
+    return failure("--check runs kernels on the CPU device, and cannot go with --device=gpu");
   if (Error Failed = choose(Flags, OPT_optimise, Session.OptLevel,
                             {{"0", 0}, {"", 1}, {"1", 1}, {"g", 1}, {"2", 2}, {"s", 2}, {"3", 3}}))
     return Failed;

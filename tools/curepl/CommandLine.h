@@ -12,6 +12,11 @@ struct CommandLine {
   std::vector<std::string> Inputs;
   /// What follows `--`, for a program's main.
   std::vector<std::string> ProgramArguments;
+  bool InstallKernel = false;
+  /// Empty to install for the user.
+  std::string KernelPrefix;
+  /// The flags to install the kernel with.
+  std::vector<std::string> KernelFlags;
   bool ShowHelp = false;
   bool ShowVersion = false;
   bool ShowBanner = true;

@@ -13,6 +13,8 @@ def language : JoinedOrSeparate<["-"], "x">, MetaVarName<"<cuda|c++>">,
   HelpText<"The language; cuda by default">;
 def device : Joined<["--"], "device=">, MetaVarName<"<auto|gpu|cpu>">,
   HelpText<"Where kernels run; auto takes a GPU if there is one">;
+def check : Flag<["--"], "check">,
+  HelpText<"Run kernels on the CPU device, and report bad accesses and races">;
 def cuda_path : Joined<["--"], "cuda-path=">, MetaVarName<"<dir>">, HelpText<"The CUDA 13 toolkit">;
 def gpu_arch : Joined<["--"], "cuda-gpu-arch=">, MetaVarName<"<sm_NN>">,
   HelpText<"The architecture to compile for; the device's own by default">;
@@ -30,6 +32,11 @@ def library_folder : JoinedOrSeparate<["-"], "L">, MetaVarName<"<dir>">,
 def library : JoinedOrSeparate<["-"], "l">, MetaVarName<"<name>">, HelpText<"Load this library">;
 def xclang : Separate<["-"], "Xclang">, MetaVarName<"<flag>">,
   HelpText<"Pass a flag to Clang; -Xclang -verify checks expected-error comments">;
+def install_kernel : Flag<["--"], "install-kernel">,
+  HelpText<"Install the Jupyter kernel for this user, with the other flags given">;
+def install_prefix : Joined<["--"], "prefix=">, MetaVarName<"<dir>">,
+  HelpText<"With --install-kernel: install under this prefix instead">;
+def : Separate<["--"], "prefix">, Alias<install_prefix>;
 def rest : Option<["--"], "", KIND_REMAINING_ARGS>;
 
 let Group = Compiler in {

@@ -1,5 +1,6 @@
 // One binary plays every role: the user's session, and the compilers and executor that it starts.
 #include "CommandLine.h"
+#include "KernelSpec.h"
 #include "Prompt.h"
 #include "StartupFiles.h"
 #include "compiler/Compiler.h"
@@ -46,6 +47,17 @@ void readStandardInput(Session &Interpreter) {
   }
   if (!Interpreter.hasEnded())
     Interpreter.endOfInput();
+}
+
+int installKernel(const CommandLine &Command) {
+  Expected<std::string> Folder =
+      installKernelSpec(Command, sys::fs::getMainExecutable("curepl", nullptr));
+  if (!Folder) {
+    errs() << "error: " << toString(Folder.takeError()) << '\n';
+    return 1;
+  }
+  outs() << "Installed the kernel 'curepl' in " << *Folder << '\n';
+  return 0;
 }
 
 int runSession(CommandLine Command) {
@@ -106,6 +118,8 @@ int main(int Count, const char **Arguments) {
     printHelp(outs());
   else if (Command->ShowVersion)
     outs() << CUREPL_VERSION "\n";
+  else if (Command->InstallKernel)
+    return installKernel(*Command);
   else
     return runSession(std::move(*Command));
   return 0;

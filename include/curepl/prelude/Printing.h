@@ -158,6 +158,12 @@ auto range(Printer *out, const T *items) -> decltype(element(items, 0)) {
   return listAs(decltype(element(items, 0))(), out, *items);
 }
 
+/// A notebook shows a value in the forms that `mime_bundle_repr` gives for it, as in xeus-cling.
+template <class T>
+auto mimeBundle(Printer *out, const T *value) -> decltype(void(mime_bundle_repr(*value).dump())) {
+  __curepl_print_text(out, mime_bundle_repr(*value).dump().c_str());
+}
+
 /// The compiler gives each instance a body that calls __curepl_show.
 template <class T> void describe(const T &value);
 

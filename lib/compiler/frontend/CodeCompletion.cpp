@@ -1,5 +1,6 @@
 #include "compiler/frontend/CodeCompletion.h"
 
+#include "compiler/frontend/Documentation.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Sema/CodeCompleteConsumer.h"
 #include "clang/Sema/Sema.h"
@@ -10,10 +11,15 @@ using namespace clang;
 namespace curepl {
 namespace {
 
+/// Sees a result's name, and what has been typed of it.
+using Visitor =
+    llvm::function_ref<void(const CodeCompletionResult &, StringRef Name, StringRef Stem)>;
+
 class Collector : public CodeCompleteConsumer {
 public:
-  Collector()
-      : CodeCompleteConsumer(options()), Info(std::make_shared<GlobalCodeCompletionAllocator>()) {}
+  explicit Collector(Visitor Visit)
+      : CodeCompleteConsumer(options()), Visit(Visit),
+        Info(std::make_shared<GlobalCodeCompletionAllocator>()) {}
 
   void ProcessCodeCompleteResults(Sema &Analysis, CodeCompletionContext,
                                   CodeCompletionResult *Results, unsigned Count) override {
@@ -21,17 +27,13 @@ public:
     for (const CodeCompletionResult &Result : ArrayRef(Results, Count)) {
       std::string Storage;
       const StringRef Name = Result.getOrderedName(Storage);
-      // The implementation's own names are offered only to someone who has begun one.
-      if (Name.starts_with(Stem) && (!Name.starts_with("_") || !Stem.empty()) &&
-          !Name.starts_with("__curepl") && Result.Availability != CXAvailability_NotAccessible)
-        Names.push_back(Name.str());
+      if (Name.starts_with(Stem))
+        Visit(Result, Name, Stem);
     }
   }
 
   CodeCompletionAllocator &getAllocator() override { return Info.getAllocator(); }
   CodeCompletionTUInfo &getCodeCompletionTUInfo() override { return Info; }
-
-  std::vector<std::string> Names;
 
 private:
   static CodeCompleteOptions options() {
@@ -40,12 +42,11 @@ private:
     return Options;
   }
 
+  Visitor Visit;
   CodeCompletionTUInfo Info;
 };
 
-} // namespace
-
-std::vector<std::string> completeAtEnd(Sema &Analysis, InputParser &Parser, StringRef Text) {
+void visitCandidates(Sema &Analysis, InputParser &Parser, StringRef Text, Visitor Visit) {
   Preprocessor &Source = Analysis.getPreprocessor();
   // A completion point has to be in a file.
   const FileEntryRef File = Source.getFileManager().getVirtualFileRef(
@@ -53,10 +54,39 @@ std::vector<std::string> completeAtEnd(Sema &Analysis, InputParser &Parser, Stri
   Source.getSourceManager().overrideFileContents(File, llvm::MemoryBuffer::getMemBufferCopy(Text));
   Source.SetCodeCompletionPoint(File, Text.count('\n') + 1, Text.size() - Text.rfind('\n'));
 
-  Collector Found;
+  Collector Found(Visit);
   Analysis.CodeCompletion().CodeCompleter = &Found;
   Parser.parse({.Text = "#include \"/curepl-completion\"", .PrintValue = false});
-  return std::move(Found.Names);
+}
+
+} // namespace
+
+std::vector<std::string> completeAtEnd(Sema &Analysis, InputParser &Parser, StringRef Text) {
+  std::vector<std::string> Names;
+  visitCandidates(Analysis, Parser, Text,
+                  [&](const CodeCompletionResult &Result, StringRef Name, StringRef Stem) {
+                    // The implementation's own names are offered only to someone who has begun one.
+                    if ((!Name.starts_with("_") || !Stem.empty()) &&
+                        !Name.starts_with("__curepl") &&
+                        Result.Availability != CXAvailability_NotAccessible)
+                      Names.push_back(Name.str());
+                  });
+  return Names;
+}
+
+std::vector<std::string> describeAtEnd(Sema &Analysis, InputParser &Parser, StringRef Text) {
+  std::vector<std::string> Paragraphs;
+  visitCandidates(
+      Analysis, Parser, Text,
+      [&](const CodeCompletionResult &Result, StringRef Name, StringRef Stem) {
+        if (Name != Stem || Result.Hidden)
+          return;
+        if (Result.Kind == CodeCompletionResult::RK_Declaration)
+          Paragraphs.push_back(documentationOf(Result.Declaration->getUnderlyingDecl()));
+        else if (Result.Kind == CodeCompletionResult::RK_Macro && Result.MacroDefInfo)
+          Paragraphs.push_back(documentationOf(*Result.MacroDefInfo, Analysis.getASTContext()));
+      });
+  return Paragraphs;
 }
 
 } // namespace curepl

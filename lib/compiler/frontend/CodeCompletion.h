@@ -8,4 +8,9 @@ namespace curepl {
 std::vector<std::string> completeAtEnd(clang::Sema &Analysis, InputParser &Parser,
                                        llvm::StringRef Text);
 
+/// A paragraph on each thing that the name at the end of the text may mean. It spoils the parser
+/// too.
+std::vector<std::string> describeAtEnd(clang::Sema &Analysis, InputParser &Parser,
+                                       llvm::StringRef Text);
+
 } // namespace curepl

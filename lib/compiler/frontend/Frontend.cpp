@@ -10,6 +10,7 @@
 #include "compiler/frontend/Pragmas.h"
 #include "compiler/frontend/Redefinitions.h"
 #include "compiler/frontend/StableNames.h"
+#include "compiler/frontend/StaleOverloads.h"
 #include "compiler/frontend/UserFiles.h"
 #include "compiler/frontend/ValueCapture.h"
 #include "support/Environment.h"
@@ -196,6 +197,9 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
       if (isa<VarDecl>(Declaration))
         findMissingCopies(Declaration, Text.File, Reply.Amendments);
   }
+  if (Config.Redefine)
+    findStaleOverloads(userDeclarationsIn(Text.Declarations), Redefined->earlier(),
+                       Reply.Amendments);
   llvm::erase_if(Reply.Amendments,
                  [&](const Amendment &Each) { return llvm::is_contained(Input.Amendments, Each); });
 
@@ -214,15 +218,17 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
         Declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
       Reply.Functions.push_back(Declaration->getNameAsString());
   Reply.StartsAsStatement = Text.StartsAsStatement;
+  Reply.Host.EndsWithValue = Text.EndsWithValue;
   return Result;
 }
 
 std::vector<std::string> Frontend::Implementation::answer(const Query &Question) {
-  if (Question.Topic != "complete")
+  if (Question.Topic != "complete" && Question.Topic != "describe")
     return inspect(Compiler.getASTContext(), Question.Topic, Question.Subject);
   for (const std::string &Folder : Question.IncludeFolders)
     addIncludeFolder(Compiler.getPreprocessor(), Folder);
-  return completeAtEnd(Compiler.getSema(), *Parser, Question.Subject);
+  return (Question.Topic == "complete" ? completeAtEnd : describeAtEnd)(Compiler.getSema(), *Parser,
+                                                                        Question.Subject);
 }
 
 std::vector<std::string> Frontend::answer(const Query &Question) { return Self->answer(Question); }

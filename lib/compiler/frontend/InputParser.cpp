@@ -113,6 +113,11 @@ void InputParser::enter(const CompileInput &Input) {
   Source.getHeaderSearchInfo().getFileInfo(File);
   Result.File = Sources.createFileID(File, Includer, SrcMgr::C_User);
 
+  // As if the first line were a #line, which gives the number of the line after it.
+  if (!Input.Origin.File.empty())
+    Sources.AddLineNote(Sources.getLocForStartOfFile(Result.File), Input.Origin.Line + 1,
+                        static_cast<int>(Sources.getLineTableFilenameID(Input.Origin.File)), false,
+                        false, SrcMgr::C_User);
   const SourceLocation End = Sources.getComposedLoc(Result.File, Input.Text.size());
   auto Ending = std::make_unique<Token[]>(2);
   Ending[0] = makeToken(tok::semi, End);
@@ -130,6 +135,7 @@ bool InputParser::valueIsWanted() const {
 }
 
 /// To C++, `int(d);` declares `d`, which would here displace the variable that was to be converted.
+/// So do `int(f())`, `int(d[0])` and `int(*d)`.
 bool InputParser::atCastOfVariable() {
   // Passes over one type name, with its scopes and template arguments.
   unsigned Ahead = 0;
@@ -148,9 +154,15 @@ bool InputParser::atCastOfVariable() {
                Next.isSimpleTypeSpecifier(Parser.getLangOpts())))
       return false;
   }
-  const Token Name = Parser.GetLookAheadToken(Ahead + 1);
-  if (Name.isNot(tok::identifier) || Parser.GetLookAheadToken(Ahead + 2).isNot(tok::r_paren) ||
-      Parser.GetLookAheadToken(Ahead + 3).isNot(tok::semi))
+  const Token Name =
+      Parser.GetLookAheadToken(Ahead + 1 + Parser.GetLookAheadToken(Ahead + 1).is(tok::star));
+  for (int Depth = 0; Depth += Parser.GetLookAheadToken(Ahead).is(tok::l_paren) -
+                               Parser.GetLookAheadToken(Ahead).is(tok::r_paren),
+           Depth > 0;
+       ++Ahead)
+    if (Parser.GetLookAheadToken(Ahead).isOneOf(tok::semi, tok::eof))
+      return false;
+  if (Name.isNot(tok::identifier) || Parser.GetLookAheadToken(Ahead + 1).isNot(tok::semi))
     return false;
   return isa_and_nonnull<ValueDecl>(
       Analysis.LookupSingleName(Parser.getCurScope(), Name.getIdentifierInfo(), Name.getLocation(),
@@ -227,7 +239,8 @@ void InputParser::parseStatement() {
                         "this statement has no body; start the body on the macro's line"));
     }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
-    return Value && !Returns && valueIsWanted() ? printExpression(Analysis, Value) : Parsed;
+    Result.EndsWithValue = Value && !Returns && valueIsWanted() && !Value->getType()->isVoidType();
+    return Result.EndsWithValue ? printExpression(Analysis, Value) : Parsed;
   });
 }
 
@@ -262,8 +275,9 @@ void InputParser::parseDeclaration() {
   if (IsUnterminated && isHiddenHead(Last))
     Result.Lacks = Sequel::Body;
   auto *Variable = dyn_cast<VarDecl>(Last);
-  if (Variable && !Variable->isTemplated() && Variable->isThisDeclarationADefinition() &&
-      valueIsWanted())
+  Result.EndsWithValue = Variable && !Variable->isTemplated() &&
+                         Variable->isThisDeclarationADefinition() && valueIsWanted();
+  if (Result.EndsWithValue)
     addStatement(Variable->getLocation(), [&] { return printVariable(Analysis, Variable); });
 }
 

@@ -13,6 +13,7 @@ struct ParsedText {
   std::vector<clang::Decl *> Declarations;
   std::vector<clang::FunctionDecl *> Statements;
   bool StartsAsStatement = false;
+  bool EndsWithValue = false;
   Sequel Lacks = Sequel::None;
 };
 

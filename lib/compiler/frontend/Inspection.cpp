@@ -1,5 +1,6 @@
 #include "compiler/frontend/Inspection.h"
 
+#include "compiler/frontend/Documentation.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
@@ -42,15 +43,6 @@ std::string placeColumns(const Decl *Declaration) {
                        Place.getLine());
 }
 
-std::string printed(const Decl *Declaration) {
-  PrintingPolicy Policy = Declaration->getASTContext().getPrintingPolicy();
-  Policy.TerseOutput = Policy.PolishForDeclaration = true;
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  Declaration->print(Out, Policy);
-  return Text;
-}
-
 void describeMembers(const CXXRecordDecl *Class, Lines &Result) {
   const ASTContext &AST = Class->getASTContext();
   const ASTRecordLayout &Layout = AST.getASTRecordLayout(Class);
@@ -61,12 +53,13 @@ void describeMembers(const CXXRecordDecl *Class, Lines &Result) {
   for (const FieldDecl *Field : Class->fields())
     Result.push_back(llvm::formatv("{0} {1,-10:x} {2}: {3}", placeColumns(Field),
                                    Layout.getFieldOffset(Field->getFieldIndex()) / 8,
-                                   getAccessSpelling(Field->getAccess()), printed(Field)));
+                                   getAccessSpelling(Field->getAccess()), declarationText(Field)));
   Result.emplace_back("List of member functions:");
   for (const CXXMethodDecl *Method : Class->methods())
     if (!Method->isImplicit())
       Result.push_back(llvm::formatv("{0} {1}: {2}", placeColumns(Method),
-                                     getAccessSpelling(Method->getAccess()), printed(Method)));
+                                     getAccessSpelling(Method->getAccess()),
+                                     declarationText(Method)));
 }
 
 void describeClass(const CXXRecordDecl *Class, bool WithMembers, Lines &Result) {
@@ -86,9 +79,9 @@ void describe(const NamedDecl *Declaration, StringRef Command, Lines &Result) {
     if (Command.equals_insensitive("class") && Class->isThisDeclarationADefinition())
       describeClass(Class, Command == "Class", Result);
   } else if (isa<VarDecl>(Declaration) && Command == "g") {
-    Result.push_back(placeColumns(Declaration) + " (address: NA) " + printed(Declaration));
+    Result.push_back(placeColumns(Declaration) + " (address: NA) " + declarationText(Declaration));
   } else if (isa<TypedefNameDecl>(Declaration) && Command == "typedef") {
-    Result.push_back(placeColumns(Declaration) + " " + printed(Declaration));
+    Result.push_back(placeColumns(Declaration) + " " + declarationText(Declaration));
   }
 }
 

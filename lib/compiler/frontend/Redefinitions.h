@@ -24,6 +24,8 @@ public:
   /// declaration.
   std::optional<Amendment> mend(const clang::Diagnostic &Note, unsigned ErrorID) const;
 
+  const UserDeclarations &earlier() const { return Earlier; }
+
   /// Before parsing.
   void displace(llvm::ArrayRef<Amendment> Amendments, unsigned Input);
 

@@ -66,6 +66,16 @@ public:
     return Index;
   }
 
+  void addBundle(QualType Type) {
+    FunctionDecl *Writer = Type->isRecordType()
+                               ? resolve("__curepl", "mimeBundle", Type.getUnqualifiedType(), true)
+                               : nullptr;
+    if (!Writer)
+      return;
+    Result.Value.BundleShape = Result.Value.Shapes.size();
+    Result.Value.Shapes.push_back({.Kind = Form::Visited, .Function = addFunction(Writer)});
+  }
+
   Description Result;
 
 private:
@@ -229,6 +239,7 @@ private:
 Description describe(Sema &Analysis, QualType Type, SourceLocation Location) {
   Describer Builder(Analysis, Location);
   Builder.add(Type);
+  Builder.addBundle(Type);
   return std::move(Builder.Result);
 }
 

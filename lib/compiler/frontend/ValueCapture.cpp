@@ -99,7 +99,7 @@ StmtResult callPrinter(Sema &Analysis, Expr *Value, bool WithType = true) {
 } // namespace
 
 StmtResult printExpression(Sema &Analysis, Expr *Statement) {
-  if (Statement->getType()->isVoidType() || Statement->containsErrors())
+  if (Statement->containsErrors())
     return Statement;
   // Temporaries must now live until the value is printed.
   if (auto *Full = dyn_cast<ExprWithCleanups>(Statement)) {

@@ -10,7 +10,7 @@ class VarDecl;
 
 namespace curepl {
 
-/// Takes a finished expression statement; one of type void comes back as it is.
+/// Takes a finished expression statement, which must not be of type void.
 clang::StmtResult printExpression(clang::Sema &Analysis, clang::Expr *Statement);
 
 clang::StmtResult printVariable(clang::Sema &Analysis, clang::VarDecl *Variable);

@@ -1,5 +1,6 @@
 #include "executor/cuda/LaunchWatch.h"
 
+#include "cpu/Checking.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -67,15 +68,24 @@ void LaunchWatch::wait() {
     Fault = Status;
 }
 
-std::string LaunchWatch::takeUnbuilt() {
+void LaunchWatch::setChecking(bool On) {
+  HasChecked |= On;
+  if (HasChecked)
+    cpu::setChecking(On);
+}
+
+std::string LaunchWatch::takeHidden() {
   const std::scoped_lock Guard(Lock);
-  return std::exchange(Unbuilt, {});
+  std::vector<std::string> All = HasChecked ? cpu::takeFindings() : std::vector<std::string>();
+  if (!Unbuilt.empty())
+    All.push_back(std::exchange(Unbuilt, {}));
+  return join(All, "\nerror: ");
 }
 
 RunReport LaunchWatch::takeReport() {
+  const std::string Hidden = takeHidden();
   const std::scoped_lock Guard(Lock);
-  const std::string Refused = Unbuilt.empty() ? Unread : Unbuilt;
-  Unbuilt.clear();
+  const std::string Refused = Hidden.empty() ? Unread : Hidden;
   Unread.clear();
   if (ManagedVariablesLost.exchange(false))
     return {Outcome::ExecutorLost,
@@ -84,7 +94,8 @@ RunReport LaunchWatch::takeReport() {
     const std::string Culprit = AlreadyLost ? "an earlier kernel" : suspects(Launched.takeVector());
     AlreadyLost |= isSticky(Status);
     return {isSticky(Status) ? Outcome::DeviceLost : Outcome::LaunchFailed,
-            Culprit + " failed: " + Api.describe(Status)};
+            (Hidden.empty() ? "" : Hidden + "\nerror: ") + Culprit +
+                " failed: " + Api.describe(Status)};
   }
   return {Refused.empty() ? Outcome::Done : Outcome::LaunchFailed, Refused};
 }

@@ -26,8 +26,10 @@ public:
   void wait();
   bool isDeviceLost() const { return AlreadyLost; }
 
-  /// Why a kernel could not be launched at all, if one could not.
-  std::string takeUnbuilt();
+  /// Turns the CPU device's checks on or off for the launches that follow.
+  void setChecking(bool On);
+  /// What user code cannot find out: that a kernel could not be built, and what the checks found.
+  std::string takeHidden();
 
   /// What went wrong since the last call.
   RunReport takeReport();
@@ -45,6 +47,7 @@ private:
   std::string Unbuilt;
   cudaError_t Fault = cudaSuccess;
   bool AlreadyLost = false;
+  bool HasChecked = false;
 };
 
 } // namespace curepl

@@ -62,6 +62,7 @@ Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Re
   cudaDeviceProp Properties{};
   if (Error Failed = Api->check(CUDA_API(*Api, cudaGetDeviceProperties)(&Properties, 0)))
     return Failed;
+  Report.IsCpu = Api->IsCpu;
   Report.Name = Properties.name;
   Report.Architecture = "sm_" + std::to_string(Properties.major * 10 + Properties.minor);
   if (!Api->IsCpu)

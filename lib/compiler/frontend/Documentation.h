@@ -1,0 +1,15 @@
+// What a notebook shows for a name: its declaration, where that is, and the comment above it.
+#pragma once
+
+#include "clang/AST/Decl.h"
+#include "clang/Lex/MacroInfo.h"
+
+namespace curepl {
+
+/// Without its body and attributes.
+std::string declarationText(const clang::Decl *Declaration);
+
+std::string documentationOf(const clang::NamedDecl *Declaration);
+std::string documentationOf(const clang::MacroInfo &Macro, const clang::ASTContext &AST);
+
+} // namespace curepl

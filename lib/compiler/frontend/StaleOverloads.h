@@ -1,0 +1,15 @@
+// After `struct S` or `using real` is entered again, `void f(S)` entered again is to C++ another
+// overload. The earlier one would make `&f` ambiguous, or even be the one that is called.
+#pragma once
+
+#include "compiler/frontend/UserDeclarations.h"
+#include "protocol/CompilerMessages.h"
+
+namespace curepl {
+
+/// Hides the earlier functions whose parameters are written as those of a new one, but now mean
+/// other types.
+void findStaleOverloads(llvm::ArrayRef<clang::NamedDecl *> Declarations,
+                        const UserDeclarations &Earlier, std::vector<Amendment> &Found);
+
+} // namespace curepl

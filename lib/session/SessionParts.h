@@ -1,0 +1,36 @@
+// What a Session is made of, and the steps that lines and cells have in common.
+#pragma once
+
+#include "curepl/Session.h"
+#include "input/Chunker.h"
+#include "session/Commands.h"
+
+namespace curepl {
+
+struct Session::Parts {
+  Parts(const Options &Chosen, Toolchain Tools);
+
+  /// Reports text that is too long or is not UTF-8.
+  bool isAcceptable(llvm::StringRef Text);
+  void run(const Chunk &Input, const SourcePlace &Origin = {});
+  void runWaitingInput();
+  void runCommand(llvm::StringRef Line);
+  /// For when inputs were taken back, and their macros with them.
+  void relearnMacros();
+  void report(llvm::Error Failed);
+
+  /// Of a cell: code with no command in it. False if it fails.
+  bool runCode(llvm::StringRef Text, SourcePlace Origin, bool IsLast);
+  bool runByLines(llvm::StringRef Text, const SourcePlace &Origin, bool IsLast);
+
+  Interrupts Keys;
+  Console Out;
+  Engine Core;
+  Loader Files;
+  Commands Meta;
+  Chunker Lines;
+};
+
+inline constexpr llvm::StringLiteral ByteOrderMark = "\xef\xbb\xbf";
+
+} // namespace curepl
