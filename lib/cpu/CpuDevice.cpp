@@ -31,8 +31,9 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
                   {"cudaPeekAtLastError", reinterpret_cast<void *>(&readLastError<false>)}};
   for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
     All[Name] = Runtime(Name);
-  for (const auto Group : {deviceEntryPoints, allocationEntryPoints, copyEntryPoints,
-                           streamEntryPoints, kernelEntryPoints, graphEntryPoints})
+  for (const auto Group :
+       {deviceEntryPoints, allocationEntryPoints, copyEntryPoints, arrayEntryPoints,
+        textureEntryPoints, streamEntryPoints, kernelEntryPoints, graphEntryPoints})
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;
 

@@ -1,5 +1,5 @@
 // Copies and fills. Every copy is a 3-D copy, and every fill a 2-D fill.
-#include "cpu/api/Device.h"
+#include "cpu/api/Array.h"
 #include "llvm/Support/MathExtras.h"
 #include <cstring>
 
@@ -32,60 +32,24 @@ struct Region {
 
 bool isEmpty(cudaExtent Size) { return Size.width == 0 || Size.height == 0 || Size.depth == 0; }
 
-cudaError_t copyVolumeAsync(const cudaMemcpy3DParms *Given, cudaStream_t Handle) {
-  Work Planned;
-  if (const cudaError_t Status = Given ? planCopy(*Given, Planned) : cudaErrorInvalidValue)
-    return Status;
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  const Region From(Given->srcPtr, Given->srcPos, Given->extent);
-  const Region To(Given->dstPtr, Given->dstPos, Given->extent);
-  if (!Queue || Queue->Capturing.isActive() || isEmpty(Given->extent) ||
-      (From.IsOwned && To.IsOwned))
-    return device().submit(Handle, cudaGraphNodeTypeMemcpy, std::move(Planned));
-
-  // The caller may reuse pageable memory at once, so it is read or written before this returns.
-  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue);
-      Pending.empty() || !To.IsOwned) {
-    const cudaError_t Status = device().finish(Pending);
-    return Status ? Status : Planned();
-  }
-  const auto Staged = std::make_shared<std::vector<char>>(From.Start, From.Start + From.Span);
-  cudaMemcpy3DParms Later = *Given;
-  Later.srcPtr.ptr = Staged->data();
-  Later.srcPos = {};
-  planCopy(Later, Planned);
-  return device().submit(Handle, cudaGraphNodeTypeMemcpy, [Staged, Planned] { return Planned(); });
-}
-
-cudaError_t copyVolume(const cudaMemcpy3DParms *Given) {
-  Work Planned;
-  cudaError_t Status = Given ? planCopy(*Given, Planned) : cudaErrorInvalidValue;
-  Status = Status ? Status : device().finishStream(nullptr);
-  return Status ? Status : Planned();
-}
-
-/// With a stream, the copy is asynchronous.
-template <class... Queue> cudaError_t start(const cudaMemcpy3DParms &Given, Queue... Handle) {
-  if constexpr (sizeof...(Handle) == 0)
-    return copyVolume(&Given);
-  else
-    return copyVolumeAsync(&Given, Handle...);
+template <class... Queue> cudaError_t copyVolume(const cudaMemcpy3DParms *Given, Queue... Handle) {
+  return Given ? startCopy(*Given, Handle...) : cudaErrorInvalidValue;
 }
 
 template <class... Queue>
 cudaError_t copyLine(void *To, const void *From, size_t Count, cudaMemcpyKind Kind,
                      Queue... Handle) {
-  return start(linearCopy(To, From, Count, Kind), Handle...);
+  return startCopy(linearCopy(To, From, Count, Kind), Handle...);
 }
 
 template <class... Queue>
 cudaError_t copyPlane(void *To, size_t ToPitch, const void *From, size_t FromPitch, size_t Width,
                       size_t Height, cudaMemcpyKind Kind, Queue... Handle) {
-  return start({.srcPtr = {const_cast<void *>(From), FromPitch},
-                .dstPtr = {To, ToPitch},
-                .extent = {Width, Height, 1},
-                .kind = Kind},
-               Handle...);
+  return startCopy({.srcPtr = {const_cast<void *>(From), FromPitch},
+                    .dstPtr = {To, ToPitch},
+                    .extent = {Width, Height, 1},
+                    .kind = Kind},
+                   Handle...);
 }
 
 /// Null if the key is not a symbol's.
@@ -164,7 +128,41 @@ cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcp
           .kind = Kind};
 }
 
-cudaError_t planCopy(const cudaMemcpy3DParms &Given, Work &Planned) {
+cudaError_t startCopy(cudaMemcpy3DParms Given) {
+  Work Planned;
+  cudaError_t Status = planCopy(Given, Planned);
+  Status = Status ? Status : device().finishStream(nullptr);
+  return Status ? Status : Planned();
+}
+
+cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle) {
+  Work Planned;
+  if (const cudaError_t Status = planCopy(Given, Planned))
+    return Status;
+  resolveArrays(Given);
+  const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  const Region From(Given.srcPtr, Given.srcPos, Given.extent);
+  const Region To(Given.dstPtr, Given.dstPos, Given.extent);
+  if (!Queue || Queue->Capturing.isActive() || isEmpty(Given.extent) ||
+      (From.IsOwned && To.IsOwned))
+    return device().submit(Handle, cudaGraphNodeTypeMemcpy, std::move(Planned));
+
+  // The caller may reuse pageable memory at once, so it is read or written before this returns.
+  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue);
+      Pending.empty() || !To.IsOwned) {
+    const cudaError_t Status = device().finish(Pending);
+    return Status ? Status : Planned();
+  }
+  const auto Staged = std::make_shared<std::vector<char>>(From.Start, From.Start + From.Span);
+  Given.srcPtr.ptr = Staged->data();
+  Given.srcPos = {};
+  planCopy(Given, Planned);
+  return device().submit(Handle, cudaGraphNodeTypeMemcpy, [Staged, Planned] { return Planned(); });
+}
+
+cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned) {
+  if (const cudaError_t Status = resolveArrays(Given))
+    return Status;
   const cudaExtent Size = Given.extent;
   const Region From(Given.srcPtr, Given.srcPos, Size);
   const Region To(Given.dstPtr, Given.dstPos, Size);
@@ -212,7 +210,7 @@ EntryPoints copyEntryPoints() {
           ENTRY_POINT(cudaMemcpy2D, copyPlane),
           ENTRY_POINT(cudaMemcpy2DAsync, copyPlane),
           ENTRY_POINT(cudaMemcpy3D, copyVolume),
-          ENTRY_POINT(cudaMemcpy3DAsync, copyVolumeAsync),
+          ENTRY_POINT(cudaMemcpy3DAsync, copyVolume),
           ENTRY_POINT(cudaMemcpyToSymbol, copyToSymbol),
           ENTRY_POINT(cudaMemcpyToSymbolAsync, copyToSymbol),
           ENTRY_POINT(cudaMemcpyFromSymbol, copyFromSymbol),

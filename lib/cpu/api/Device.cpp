@@ -90,6 +90,11 @@ bool Device::owns(const void *Start, size_t Size) {
   return Begin + Size <= Range->first + Range->second;
 }
 
+cudaError_t refuse(const llvm::Twine &What) {
+  std::fprintf(stderr, "error: the CPU device does not implement %s\n", What.str().c_str());
+  return cudaErrorNotSupported;
+}
+
 cudaError_t &lastError() {
   thread_local cudaError_t Last = cudaSuccess;
   return Last;

@@ -5,27 +5,40 @@
 #include "cpu/api/Stream.h"
 #include "cpu/run/Grid.h"
 #include "llvm/ADT/DenseMap.h"
+// Deprecated calls are implemented too.
+#define CUDA_ENABLE_DEPRECATED
 #include <cuda_runtime_api.h>
 
 namespace curepl::cpu {
 
+struct Array;
+struct MipmappedArray;
+struct Texture;
+struct TextureObject;
+
 /// The objects behind one kind of the API's opaque handles.
 template <class Handle, class Object> class Handles {
 public:
-  Handle add(std::shared_ptr<Object> Added) {
+  Handle add(const std::shared_ptr<Object> &Added) {
+    return add(reinterpret_cast<Handle>(Added.get()), Added);
+  }
+  Handle add(Handle Key, std::shared_ptr<Object> Added) {
     const std::scoped_lock Guard(Lock);
-    const auto Key = reinterpret_cast<Handle>(Added.get());
     Objects[Key] = std::move(Added);
     return Key;
   }
   /// Null for a handle that is not valid.
-  std::shared_ptr<Object> find(Handle Key) const {
+  std::shared_ptr<Object> find(const std::remove_pointer_t<Handle> *Key) const {
     const std::scoped_lock Guard(Lock);
     return Objects.lookup(Key);
   }
   bool remove(Handle Key) {
     const std::scoped_lock Guard(Lock);
     return Objects.erase(Key);
+  }
+  void clear() {
+    const std::scoped_lock Guard(Lock);
+    Objects.clear();
   }
   std::vector<std::shared_ptr<Object>> all() const {
     const std::scoped_lock Guard(Lock);
@@ -69,6 +82,9 @@ public:
   Handles<cudaStream_t, Stream> Streams;
   Handles<cudaEvent_t, Event> Events;
   Handles<cudaGraph_t, Graph> Graphs;
+  Handles<cudaArray_t, Array> Arrays;
+  Handles<cudaMipmappedArray_t, MipmappedArray> MipmappedArrays;
+  Handles<const Texture *, TextureObject> Textures;
 
   /// Guards the members that follow. It is never held while waiting for a stream.
   std::mutex Lock;
@@ -112,6 +128,9 @@ struct Checked<cudaError_t(Arguments...), Function> {
 /// For a call that only gives a hint.
 template <class... Arguments> cudaError_t acceptHint(Arguments...) { return cudaSuccess; }
 
+/// Says what the device lacks, and gives the error for that.
+cudaError_t refuse(const llvm::Twine &What);
+
 /// Stores a call's result.
 template <class T> cudaError_t give(T *Into, std::type_identity_t<T> Value) {
   if (!Into)
@@ -123,6 +142,8 @@ template <class T> cudaError_t give(T *Into, std::type_identity_t<T> Value) {
 EntryPoints deviceEntryPoints();
 EntryPoints allocationEntryPoints();
 EntryPoints copyEntryPoints();
+EntryPoints arrayEntryPoints();
+EntryPoints textureEntryPoints();
 EntryPoints streamEntryPoints();
 EntryPoints kernelEntryPoints();
 EntryPoints graphEntryPoints();
@@ -130,9 +151,13 @@ void *findRandomFunction(llvm::StringRef Name, llvm::function_ref<void *(llvm::S
 
 // What graphs need of the other files. Each checks its arguments and makes the work.
 cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Work &Planned);
-cudaError_t planCopy(const cudaMemcpy3DParms &Given, Work &Planned);
+cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned);
 cudaError_t planFill(const cudaMemsetParams &Given, Work &Planned);
 cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcpyKind Kind);
+
+/// With a stream, the copy is asynchronous.
+cudaError_t startCopy(cudaMemcpy3DParms Given);
+cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle);
 
 /// The limits of compute capability 9.0, with this machine's cores and memory.
 const cudaDeviceProp &properties();

@@ -1,5 +1,6 @@
 // Describing, choosing, limiting and resetting the device.
 #include "cpu/api/Device.h"
+#include "cpu/run/Texture.h"
 #include "llvm/TargetParser/Host.h"
 #include <unistd.h>
 
@@ -8,8 +9,33 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
+void describeTextures(cudaDeviceProp &Own) {
+  const auto Set = [](int *Limits, std::initializer_list<int> Values) { copy(Values, Limits); };
+  constexpr int Side = 32768;
+  constexpr int Layers = 2048;
+  Own.maxTexture1D = 4 * Side;
+  Own.maxTexture1DMipmap = Own.maxTextureCubemap = Own.maxSurface1D = Own.maxSurfaceCubemap = Side;
+  for (int *Limits : {Own.maxTexture2D, Own.maxSurface2D})
+    Set(Limits, {4 * Side, 2 * Side});
+  for (int *Limits : {Own.maxTexture2DMipmap, Own.maxTexture2DGather})
+    Set(Limits, {Side, Side});
+  for (int *Limits : {Own.maxTexture3D, Own.maxSurface3D})
+    Set(Limits, {Side / 2, Side / 2, Side / 2});
+  for (int *Limits : {Own.maxTexture1DLayered, Own.maxSurface1DLayered})
+    Set(Limits, {Side, Layers});
+  for (int *Limits : {Own.maxTexture2DLayered, Own.maxSurface2DLayered})
+    Set(Limits, {Side, Side, Layers});
+  for (int *Limits : {Own.maxTextureCubemapLayered, Own.maxSurfaceCubemapLayered})
+    Set(Limits, {Side, Layers / CubeFaces * CubeFaces});
+  Set(Own.maxTexture3DAlt, {Side / 4, Side / 4, Side});
+  Set(Own.maxTexture2DLinear, {4 * Side, 65000, 2097120});
+  Own.textureAlignment = Own.surfaceAlignment = 512;
+  Own.texturePitchAlignment = 32;
+}
+
 cudaDeviceProp describe() {
   cudaDeviceProp Own{};
+  describeTextures(Own);
   ("curepl CPU device (" + sys::getHostCPUName() + ")").str().copy(Own.name, sizeof Own.name - 1);
   Own.major = 9;
   Own.totalGlobalMem = device().Memory->Capacity;
@@ -29,8 +55,6 @@ cudaDeviceProp describe() {
   Own.sharedMemPerMultiprocessor = MaxSharedSize + Own.reservedSharedMemPerBlock;
   Own.totalConstMem = 64 << 10;
   Own.memPitch = INT32_MAX;
-  Own.textureAlignment = 512;
-  Own.texturePitchAlignment = 32;
   Own.memoryBusWidth = 64;
   Own.canMapHostMemory = Own.concurrentKernels = Own.asyncEngineCount = Own.unifiedAddressing =
       Own.managedMemory = Own.concurrentManagedAccess = Own.hostNativeAtomicSupported =
@@ -68,6 +92,47 @@ cudaError_t getAttribute(int *Into, cudaDeviceAttr Attribute, int Number) {
       {cudaDevAttrClockRate, KilohertzOfClock},
       {cudaDevAttrTextureAlignment, Own.textureAlignment},
       {cudaDevAttrTexturePitchAlignment, Own.texturePitchAlignment},
+      {cudaDevAttrSurfaceAlignment, Own.surfaceAlignment},
+      {cudaDevAttrMaxTexture1DLinearWidth, MaxLinearTextureWidth},
+      {cudaDevAttrMaxTexture1DMipmappedWidth, Own.maxTexture1DMipmap},
+      {cudaDevAttrMaxTexture1DWidth, Own.maxTexture1D},
+      {cudaDevAttrMaxTexture2DWidth, Own.maxTexture2D[0]},
+      {cudaDevAttrMaxTexture2DHeight, Own.maxTexture2D[1]},
+      {cudaDevAttrMaxTexture3DWidth, Own.maxTexture3D[0]},
+      {cudaDevAttrMaxTexture3DHeight, Own.maxTexture3D[1]},
+      {cudaDevAttrMaxTexture3DDepth, Own.maxTexture3D[2]},
+      {cudaDevAttrMaxTexture1DLayeredWidth, Own.maxTexture1DLayered[0]},
+      {cudaDevAttrMaxTexture1DLayeredLayers, Own.maxTexture1DLayered[1]},
+      {cudaDevAttrMaxTexture2DLayeredWidth, Own.maxTexture2DLayered[0]},
+      {cudaDevAttrMaxTexture2DLayeredHeight, Own.maxTexture2DLayered[1]},
+      {cudaDevAttrMaxTexture2DLayeredLayers, Own.maxTexture2DLayered[2]},
+      {cudaDevAttrMaxTextureCubemapWidth, Own.maxTextureCubemap},
+      {cudaDevAttrMaxTextureCubemapLayeredWidth, Own.maxTextureCubemapLayered[0]},
+      {cudaDevAttrMaxTextureCubemapLayeredLayers, Own.maxTextureCubemapLayered[1]},
+      {cudaDevAttrMaxSurface1DWidth, Own.maxSurface1D},
+      {cudaDevAttrMaxSurface2DWidth, Own.maxSurface2D[0]},
+      {cudaDevAttrMaxSurface2DHeight, Own.maxSurface2D[1]},
+      {cudaDevAttrMaxSurface3DWidth, Own.maxSurface3D[0]},
+      {cudaDevAttrMaxSurface3DHeight, Own.maxSurface3D[1]},
+      {cudaDevAttrMaxSurface3DDepth, Own.maxSurface3D[2]},
+      {cudaDevAttrMaxSurface1DLayeredWidth, Own.maxSurface1DLayered[0]},
+      {cudaDevAttrMaxSurface1DLayeredLayers, Own.maxSurface1DLayered[1]},
+      {cudaDevAttrMaxSurface2DLayeredWidth, Own.maxSurface2DLayered[0]},
+      {cudaDevAttrMaxSurface2DLayeredHeight, Own.maxSurface2DLayered[1]},
+      {cudaDevAttrMaxSurface2DLayeredLayers, Own.maxSurface2DLayered[2]},
+      {cudaDevAttrMaxSurfaceCubemapWidth, Own.maxSurfaceCubemap},
+      {cudaDevAttrMaxSurfaceCubemapLayeredWidth, Own.maxSurfaceCubemapLayered[0]},
+      {cudaDevAttrMaxSurfaceCubemapLayeredLayers, Own.maxSurfaceCubemapLayered[1]},
+      {cudaDevAttrMaxTexture2DLinearWidth, Own.maxTexture2DLinear[0]},
+      {cudaDevAttrMaxTexture2DLinearHeight, Own.maxTexture2DLinear[1]},
+      {cudaDevAttrMaxTexture2DLinearPitch, Own.maxTexture2DLinear[2]},
+      {cudaDevAttrMaxTexture2DGatherWidth, Own.maxTexture2DGather[0]},
+      {cudaDevAttrMaxTexture2DGatherHeight, Own.maxTexture2DGather[1]},
+      {cudaDevAttrMaxTexture2DMipmappedWidth, Own.maxTexture2DMipmap[0]},
+      {cudaDevAttrMaxTexture2DMipmappedHeight, Own.maxTexture2DMipmap[1]},
+      {cudaDevAttrMaxTexture3DWidthAlt, Own.maxTexture3DAlt[0]},
+      {cudaDevAttrMaxTexture3DHeightAlt, Own.maxTexture3DAlt[1]},
+      {cudaDevAttrMaxTexture3DDepthAlt, Own.maxTexture3DAlt[2]},
       {cudaDevAttrMultiProcessorCount, Own.multiProcessorCount},
       {cudaDevAttrMaxThreadsPerMultiProcessor, Own.maxThreadsPerMultiProcessor},
       {cudaDevAttrMaxBlocksPerMultiprocessor, Own.maxBlocksPerMultiProcessor},
@@ -130,6 +195,9 @@ cudaError_t reset() {
   Device &Own = device();
   Own.finishAll();
   const std::scoped_lock Guard(Own.Lock);
+  Own.Textures.clear();
+  Own.MipmappedArrays.clear();
+  Own.Arrays.clear();
   Own.Memory->reset();
   Own.Host.resetHeap();
   Own.Registered.clear();

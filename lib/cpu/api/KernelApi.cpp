@@ -53,10 +53,9 @@ cudaError_t popConfiguration(dim3 *Grid, dim3 *Block, size_t *Shared, cudaStream
   return cudaSuccess;
 }
 
-cudaError_t refuse(const Kernel &Refused, Error Missing) {
-  std::fprintf(stderr, "error: the CPU device does not implement %s, which kernel '%s' needs\n",
-               toString(std::move(Missing)).c_str(), sourceName(Refused.Name).c_str());
-  return cudaErrorNotSupported;
+cudaError_t refuseKernel(const Kernel &Refused, Error Missing) {
+  return refuse(toString(std::move(Missing)) + ", which kernel '" + sourceName(Refused.Name) +
+                "' needs");
 }
 
 /// Calls `Use` with the device locked.
@@ -172,7 +171,7 @@ cudaError_t launchWithConfig(const cudaLaunchConfig_t *Config, const void *Key, 
     IsCooperative |= Each.id == cudaLaunchAttributeCooperative && Each.val.cooperative;
     if (Each.id == cudaLaunchAttributeClusterDimension)
       return withKernel(Key, [](Kernel &Each) {
-        return refuse(Each, createStringError("thread block clusters"));
+        return refuseKernel(Each, createStringError("thread block clusters"));
       });
   }
   return (IsCooperative ? launch<true> : launch<false>)(Key, Config->gridDim, Config->blockDim,
@@ -217,7 +216,7 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Wo
       return Refused;
     Expected<const CompiledKernel &> Code = compileFor(Launched, Given.blockDim);
     Syntax = &Launched.syntax();
-    return Code ? give(&Made.Kernel, &*Code) : refuse(Launched, Code.takeError());
+    return Code ? give(&Made.Kernel, &*Code) : refuseKernel(Launched, Code.takeError());
   });
   if (Status || (Syntax->ParameterCount > 0 && !Given.kernelParams))
     return Status ? Status : cudaErrorInvalidValue;

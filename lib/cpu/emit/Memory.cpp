@@ -17,18 +17,6 @@ using ptx::Space;
 /// Added to a bad address's stand-in, this still lands in the same page.
 constexpr int64_t MaxLateOffset = 2048;
 
-/// Hints about caches, and what x86's own ordering already gives.
-void takeHints(StepEmitter &E) {
-  E.takeAll([](StringRef Word) {
-    return Word.starts_with("L1::") || Word.starts_with("L2::") ||
-           is_contained({"global", "const", "shared", "local", "param"}, Word.split("::").first) ||
-           is_contained({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "mmio",
-                         "cta",  "cluster",  "gpu",     "sys",     "nc",      "ca",      "cg",
-                         "cs",   "lu",       "cv",      "wb",      "wt",      "noftz"},
-                        Word);
-  });
-}
-
 Value *stateAddress(StepEmitter &E, size_t Offset) {
   return E.Kernel.readFixed(E.B.getInt64Ty(), E.Kernel.State, Offset);
 }
@@ -87,9 +75,8 @@ Value *pointerTo(StepEmitter &E, Source Address, Space Where, uint64_t Size, boo
 class Access {
 public:
   explicit Access(StepEmitter &E) : E(E), B(E.B), Bytes(E.type().totalBits() / 8) {
-    takeHints(E);
-    const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
-    Count = Vector.empty() ? 1 : Vector[1] - '0';
+    takeMemoryHints(E);
+    Count = takeVectorLength(E);
     const Source &Address = E.Current.Sources[0];
     const Pattern Lanes = Address.isConstant() ? Pattern{Pattern::Linear}
                                                : E.Kernel.Facts.Registers[Address.Register];
@@ -243,12 +230,8 @@ private:
   Value *Pointer = nullptr;
 };
 
-Value *lanePointers(StepEmitter &E, size_t Index, Space Where, uint64_t Size) {
-  return pointerTo(E, E.Current.Sources[Index], Where, Size, true);
-}
-
 void emitAtomic(StepEmitter &E) {
-  takeHints(E);
+  takeMemoryHints(E);
   const Space Where = spaceOf(E.Current);
   const StringRef Operation =
       E.takeOneOf({"add", "min", "max", "and", "or", "xor", "exch", "cas", "inc", "dec"});
@@ -256,8 +239,7 @@ void emitAtomic(StepEmitter &E) {
   if (!Function)
     return E.refuse();
   // Each element of a vector is atomic by itself.
-  const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
-  const uint64_t Count = Vector.empty() ? 1 : Vector[1] - '0';
+  const uint64_t Count = takeVectorLength(E);
   const uint64_t Bytes = E.type().totalBits() / 8;
   Value *First = lanePointers(E, 0, Where, Count * Bytes);
   for (uint64_t Index = 0; Index < Count; ++Index) {
@@ -272,7 +254,7 @@ void emitAtomic(StepEmitter &E) {
 }
 
 void emitAddressConversion(StepEmitter &E) {
-  takeHints(E);
+  takeMemoryHints(E);
   const bool FromGeneric = E.take("to");
   Value *Address = E.read(0);
   if (spaceOf(E.Current) == Space::Shared) {
@@ -300,7 +282,7 @@ void emitSpaceTest(StepEmitter &E) {
 }
 
 void emitTransactionBarrier(StepEmitter &E) {
-  takeHints(E);
+  takeMemoryHints(E);
   E.take("noComplete");
   const bool HasParity = E.take("parity");
   const bool Expects = E.take("expect_tx");
@@ -323,7 +305,7 @@ void emitTransactionBarrier(StepEmitter &E) {
 /// A copy is done at once, so there is never one to wait for.
 void emitCopy(StepEmitter &E) {
   const Step &Each = E.Current;
-  takeHints(E);
+  takeMemoryHints(E);
   E.take("async");
   const bool IsBulk = E.take("bulk");
   if (!E.takeOneOf({"commit_group", "wait_group", "wait_all", "prefetch"}).empty()) {
@@ -356,6 +338,26 @@ void emitCopy(StepEmitter &E) {
 }
 
 } // namespace
+
+void takeMemoryHints(StepEmitter &E) {
+  E.takeAll([](StringRef Word) {
+    return Word.starts_with("L1::") || Word.starts_with("L2::") ||
+           is_contained({"global", "const", "shared", "local", "param"}, Word.split("::").first) ||
+           is_contained({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "mmio",
+                         "cta",  "cluster",  "gpu",     "sys",     "nc",      "ca",      "cg",
+                         "cs",   "lu",       "cv",      "wb",      "wt",      "noftz"},
+                        Word);
+  });
+}
+
+unsigned takeVectorLength(StepEmitter &E) {
+  const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
+  return Vector.empty() ? 1 : Vector[1] - '0';
+}
+
+Value *lanePointers(StepEmitter &E, size_t Index, Space Where, uint64_t Size) {
+  return pointerTo(E, E.Current.Sources[Index], Where, Size, true);
+}
 
 bool emitMemory(StepEmitter &E) {
   const Step &Each = E.Current;

@@ -30,7 +30,7 @@ StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScal
 bool StepEmitter::run() {
   const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) ||
                      emitFloating(*this) || emitInteger(*this) || emitMemory(*this) ||
-                     emitWarp(*this) || emitSpecial(*this);
+                     emitTexture(*this) || emitWarp(*this) || emitSpecial(*this);
   return Known && !Refused && Untaken.empty();
 }
 
@@ -177,10 +177,13 @@ void StepEmitter::call(LaneFunction Function, ArrayRef<Value *> Arguments) {
         B.CreateZExt(Bits, integers(64)),
         Kernel.field(Kernel.State, offsetof(BlockState, In) + Index * sizeof(Lanes)), Align(64));
   }
-  B.CreateCall(
-      FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty()}, false),
-      B.CreateIntToPtr(B.getInt64(reinterpret_cast<uint64_t>(Function)), B.getPtrTy()),
-      {Kernel.State, IsScalar ? B.getInt32(1) : B.CreateZExt(Kernel.Mask, B.getInt32Ty())});
+  call(reinterpret_cast<uint64_t>(Function), Kernel.State);
+}
+
+void StepEmitter::call(uint64_t Function, Value *Record) {
+  B.CreateCall(FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty()}, false),
+               B.CreateIntToPtr(B.getInt64(Function), B.getPtrTy()),
+               {Record, IsScalar ? B.getInt32(1) : B.CreateZExt(Kernel.Mask, B.getInt32Ty())});
 }
 
 Value *StepEmitter::callResult(unsigned Bits) {

@@ -19,6 +19,8 @@ struct KernelContext {
   /// Of the current block: its number, and its lanes as an integer.
   unsigned BlockIndex = 0;
   llvm::Value *Mask = nullptr;
+  /// What every RecordCall uses, once there is one.
+  llvm::AllocaInst *CallRecord = nullptr;
 
   llvm::Value *field(llvm::Value *Record, size_t Offset) const {
     return Builder.CreatePtrAdd(Record, Builder.getInt64(Offset));
@@ -61,6 +63,8 @@ public:
   /// Passes the values in BlockState::In.
   void call(LaneFunction Function, llvm::ArrayRef<llvm::Value *> Arguments);
   llvm::Value *callResult(unsigned Bits);
+  /// Calls the function at an address with a record and the mask.
+  void call(uint64_t Function, llvm::Value *Record);
 
   KernelContext &Kernel;
   llvm::IRBuilder<> &B;
@@ -89,6 +93,13 @@ llvm::Constant *floatLike(const llvm::Value *Like, double Value);
 /// Takes and gives the bits of an f32.
 llvm::Value *withCanonicalNaN(llvm::IRBuilder<> &B, llvm::Value *Bits);
 
+/// Takes state spaces, hints about caches, and the ordering that x86 gives anyway.
+void takeMemoryHints(StepEmitter &E);
+/// Takes `.v2`, `.v4` or `.v8`; one if there is none.
+unsigned takeVectorLength(StepEmitter &E);
+/// The host's address in each lane for a source, checked for an access of `Size` bytes.
+llvm::Value *lanePointers(StepEmitter &E, size_t Index, ptx::Space Where, uint64_t Size);
+
 /// Each family returns false if the opcode is not its own.
 bool emitInteger(StepEmitter &E);
 bool emitBits(StepEmitter &E);
@@ -96,6 +107,7 @@ bool emitFloating(StepEmitter &E);
 bool emitComparison(StepEmitter &E);
 bool emitConversion(StepEmitter &E);
 bool emitMemory(StepEmitter &E);
+bool emitTexture(StepEmitter &E);
 bool emitWarp(StepEmitter &E);
 bool emitSpecial(StepEmitter &E);
 

@@ -20,7 +20,8 @@ inline constexpr unsigned MisalignedShift = 12;
 
 class Services;
 
-using Lanes = std::array<uint64_t, WarpSize>;
+template <class T> using PerLane = std::array<T, WarpSize>;
+using Lanes = PerLane<uint64_t>;
 
 enum class Wait : uint32_t { Nothing, Barrier, BarrierArrive, BarrierVote, Warp, Turn };
 

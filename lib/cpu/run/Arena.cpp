@@ -10,8 +10,8 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-/// What cudaMalloc promises.
-constexpr uint64_t Granule = 256;
+/// What cudaMalloc gives on a GPU, and what a texture needs.
+constexpr uint64_t Granule = 512;
 constexpr uint64_t HugePage = 2 << 20;
 constexpr uint64_t Margin = 16 << 20;
 
