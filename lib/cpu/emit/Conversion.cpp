@@ -112,20 +112,67 @@ Value *floatFromFloat(StepEmitter &E, ptx::Type To, ptx::Type From) {
   return To.Count == 1 ? Convert(0) : packHalves(E, Convert(1), Convert(0));
 }
 
+Value *tensorFloatFromSingle(StepEmitter &E, ptx::Type, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  constexpr unsigned Dropped = std::countr_zero(TensorFloatMask);
+  Value *Number = E.read(0, From);
+  if (E.take("relu"))
+    Number = rectify(E, Number);
+  const StringRef Mode = E.takeOneOf({"rna", "rn", "rz"});
+  Value *Bits = bitsOf(E, Number);
+  Value *Biased = Mode == "rna"  ? B.CreateAdd(Bits, integerLike(Bits, 1 << (Dropped - 1)))
+                  : Mode == "rn" ? withBiasToEven(E, Bits, Dropped)
+                                 : Bits;
+  return B.CreateAnd(
+      B.CreateSelect(B.CreateFCmpUNO(Number, Number), integerLike(Bits, INT32_MAX), Biased),
+      TensorFloatMask);
+}
+
+/// The first of two sources gives the upper byte.
+Value *eightBitsFromFloats(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  if (!E.take("rn") || !E.take("satfinite"))
+    E.refuse();
+  const bool Rectifies = E.take("relu");
+  const auto Convert = [&](unsigned Byte) {
+    Value *Number = From.Count == 2 ? readFloat(E, 0, From, Byte, false) : E.read(1 - Byte, From);
+    return narrowToEightBits(E, Rectifies ? rectify(E, Number) : Number, To);
+  };
+  return E.B.CreateOr(Convert(0), E.B.CreateShl(Convert(1), 8));
+}
+
+Value *halvesFromEightBits(StepEmitter &E, ptx::Type To, ptx::Type From) {
+  E.take("rn");
+  const bool Rectifies = E.take("relu");
+  const auto Convert = [&](unsigned Byte) {
+    Value *Number = widenEightBits(E, E.B.CreateLShr(E.read(0, ptx::U32), 8 * Byte), From);
+    return narrow(E, Rectifies ? rectify(E, Number) : Number, To, Rounding::Nearest, false);
+  };
+  return packHalves(E, Convert(0), Convert(1));
+}
+
+using Conversion = Value *(*)(StepEmitter &, ptx::Type To, ptx::Type From);
+
+Conversion findConversion(ptx::Type To, ptx::Type From) {
+  if (To.isEightBitFloat() || From.isEightBitFloat())
+    return To.isEightBitFloat() ? eightBitsFromFloats : halvesFromEightBits;
+  if (To.Kind == ptx::Type::TensorFloat)
+    return tensorFloatFromSingle;
+  if (From.Count != 1)
+    return nullptr;
+  return To.isFloat() ? (From.isFloat() ? floatFromFloat : floatFromInteger)
+                      : (From.isFloat() ? integerFromFloat : integerFromInteger);
+}
+
 } // namespace
 
 bool emitConversion(StepEmitter &E) {
   if (!E.Current.is("cvt"))
     return false;
-  if (E.Current.Types.size() != 2 || E.type(1).Count != 1) {
+  if (const Conversion Convert =
+          E.Current.Types.size() == 2 ? findConversion(E.type(0), E.type(1)) : nullptr)
+    E.write(0, Convert(E, E.type(0), E.type(1)), E.type(0).isSigned());
+  else
     E.refuse();
-    return true;
-  }
-  const ptx::Type To = E.type(0);
-  const ptx::Type From = E.type(1);
-  const auto Convert = To.isFloat() ? (From.isFloat() ? floatFromFloat : floatFromInteger)
-                                    : (From.isFloat() ? integerFromFloat : integerFromInteger);
-  E.write(0, Convert(E, To, From), To.isSigned());
   return true;
 }
 

@@ -1,5 +1,7 @@
 #include "cpu/emit/FloatFormats.h"
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace curepl::cpu {
@@ -18,8 +20,8 @@ Value *nearestHalf(StepEmitter &E, Value *Single, ptx::Type To) {
   if (To.Kind == ptx::Type::Float)
     return bitsOf(E, B.CreateFPTrunc(Single, E.lanesOf(B.getHalfTy())));
   Value *Bits = bitsOf(E, Single);
-  Value *Bias = B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, 16), 1), integerLike(Bits, 0x7fff));
-  Value *Rounded = B.CreateSelect(B.CreateFCmpUNO(Single, Single), Bits, B.CreateAdd(Bits, Bias));
+  Value *Rounded =
+      B.CreateSelect(B.CreateFCmpUNO(Single, Single), Bits, withBiasToEven(E, Bits, 16));
   return B.CreateTrunc(B.CreateLShr(Rounded, 16), E.integers(16));
 }
 
@@ -84,6 +86,49 @@ Value *readFloat(StepEmitter &E, size_t Index, ptx::Type Type, unsigned Element,
   if (Flush)
     Number = flush(E, Number);
   return Number->getType()->isFPOrFPVectorTy() ? Number : widenHalf(E, Number, Type);
+}
+
+Value *widenEightBits(StepEmitter &E, Value *Word, ptx::Type From) {
+  IRBuilder<> &B = E.B;
+  const auto AsHalf = [&](Value *Bits) {
+    return widenHalf(E, B.CreateTrunc(Bits, E.integers(16)), ptx::F16);
+  };
+  // An e5m2 is the upper byte of a half. An e4m3 is that with a shorter exponent and no infinity.
+  if (From.Kind == ptx::Type::E5M2)
+    return AsHalf(B.CreateShl(Word, 8));
+  Value *Magnitude = B.CreateAnd(Word, 0x7f);
+  Value *Scaled =
+      AsHalf(B.CreateShl(B.CreateAdd(B.CreateAnd(Word, 0xff), B.CreateAnd(Word, 0x80)), 7));
+  return B.CreateSelect(B.CreateICmpEQ(Magnitude, integerLike(Word, 0x7f)),
+                        ConstantFP::getNaN(Scaled->getType()),
+                        B.CreateFMul(Scaled, floatLike(Scaled, 256)));
+}
+
+Value *narrowToEightBits(StepEmitter &E, Value *Single, ptx::Type To) {
+  IRBuilder<> &B = E.B;
+  const bool IsE4M3 = To.Kind == ptx::Type::E4M3;
+  const int Fraction = IsE4M3 ? 3 : 2;
+  const int Bias = IsE4M3 ? 7 : 15;
+  const int Dropped = 23 - Fraction;
+  Value *Magnitude = B.CreateMinNum(B.CreateUnaryIntrinsic(Intrinsic::fabs, Single),
+                                    floatLike(Single, IsE4M3 ? 448 : 57344));
+  Value *Bits = bitsOf(E, Magnitude);
+  Value *Normal = B.CreateSub(B.CreateLShr(withBiasToEven(E, Bits, Dropped), Dropped),
+                              integerLike(Bits, (127 - Bias) << Fraction));
+  // Adding a number whose last place is the least subnormal rounds to a multiple of that.
+  Value *Anchor = floatLike(Single, std::ldexp(1, 1 - Bias + Dropped));
+  Value *Subnormal = B.CreateSub(bitsOf(E, B.CreateFAdd(Magnitude, Anchor)), bitsOf(E, Anchor));
+  Value *Rounded = B.CreateSelect(
+      B.CreateFCmpOLT(Magnitude, floatLike(Single, std::ldexp(1, 1 - Bias))), Subnormal, Normal);
+  return B.CreateSelect(
+      B.CreateFCmpUNO(Single, Single), integerLike(Bits, 0x7f),
+      B.CreateOr(Rounded, B.CreateAnd(B.CreateLShr(bitsOf(E, Single), 24), 0x80)));
+}
+
+Value *withBiasToEven(StepEmitter &E, Value *Bits, unsigned Dropped) {
+  IRBuilder<> &B = E.B;
+  return B.CreateAdd(Bits, B.CreateAdd(B.CreateAnd(B.CreateLShr(Bits, Dropped), 1),
+                                       integerLike(Bits, (1 << (Dropped - 1)) - 1)));
 }
 
 Value *redirect(StepEmitter &E, Value *Nearest, Value *IsAbove, Value *IsBelow, Rounding Mode) {

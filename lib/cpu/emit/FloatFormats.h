@@ -1,4 +1,4 @@
-// Rounding, flushing and the 16-bit formats, for arithmetic, comparisons and conversions alike.
+// Rounding, flushing and the narrow formats, for arithmetic, comparisons and conversions alike.
 #pragma once
 
 #include "cpu/emit/StepEmitter.h"
@@ -7,6 +7,9 @@ namespace curepl::cpu {
 
 /// In the order of x86's rounding control.
 enum class Rounding : uint8_t { Nearest, Down, Up, TowardZero };
+
+/// The bits of an f32 that a tf32 has.
+inline constexpr uint32_t TensorFloatMask = 0xffffe000;
 
 /// Takes `.rn`, `.rm`, `.rp` or `.rz`, with `Suffix` after it.
 std::optional<Rounding> takeRounding(StepEmitter &E, llvm::StringRef Suffix = "");
@@ -18,6 +21,14 @@ llvm::Value *readFloat(StepEmitter &E, size_t Index, ptx::Type Type, unsigned El
 /// canonical one unless it keeps the payload.
 llvm::Value *narrow(StepEmitter &E, llvm::Value *Wide, ptx::Type To, Rounding Mode,
                     bool KeepsPayload = true);
+
+/// Gives the float for the fp8 in the low byte of an i32.
+llvm::Value *widenEightBits(StepEmitter &E, llvm::Value *Word, ptx::Type From);
+/// Rounds a float to the nearest finite fp8, which it gives in an i32.
+llvm::Value *narrowToEightBits(StepEmitter &E, llvm::Value *Single, ptx::Type To);
+
+/// Adds what makes dropping that many low bits round to the nearest, and a tie to even.
+llvm::Value *withBiasToEven(StepEmitter &E, llvm::Value *Bits, unsigned Dropped);
 
 /// Moves a nearest result one step where the mode wants the other neighbour.
 llvm::Value *redirect(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove,

@@ -193,11 +193,7 @@ private:
   /// For an operand that all lanes must agree on.
   Value *firstLane(const Step &Last, size_t Index) {
     StepEmitter Reader(Kernel, Last, Facts.isUniform(Last.Sources[Index]));
-    Value *Read = Reader.read(Index, ptx::U32);
-    return Reader.IsScalar
-               ? Read
-               : B.CreateExtractElement(
-                     Read, B.CreateBinaryIntrinsic(Intrinsic::cttz, Kernel.Mask, B.getTrue()));
+    return Kernel.ofFirstLane(Reader.read(Index, ptx::U32));
   }
 
   void emitBarrier(const Block &Each) {

@@ -212,10 +212,7 @@ private:
     const Source &From = E.Current.Sources[1 + Index];
     StepEmitter Reader(E.Kernel, E.Current, IsSingle && E.Kernel.Facts.isUniform(From));
     Value *Bits = B.CreateBitCast(Reader.read(From, E.type()), Reader.integers(8 * Bytes));
-    if (!IsSingle || Reader.IsScalar)
-      return Bits;
-    return B.CreateExtractElement(
-        Bits, B.CreateBinaryIntrinsic(Intrinsic::cttz, E.Kernel.Mask, B.getTrue()));
+    return IsSingle ? E.Kernel.ofFirstLane(Bits) : Bits;
   }
 
   StepEmitter &E;

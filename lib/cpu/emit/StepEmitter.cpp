@@ -23,6 +23,13 @@ Value *KernelContext::readFixed(Type *Type, Value *Record, size_t Offset) const 
   return Load;
 }
 
+Value *KernelContext::ofFirstLane(Value *Values) const {
+  if (!Values->getType()->isVectorTy())
+    return Values;
+  return Builder.CreateExtractElement(
+      Values, Builder.CreateBinaryIntrinsic(Intrinsic::cttz, Mask, Builder.getTrue()));
+}
+
 StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScalar)
     : Kernel(Kernel), B(Kernel.Builder), Current(Current), IsScalar(IsScalar),
       Untaken(Current.Modifiers.begin(), Current.Modifiers.end()) {}
@@ -30,7 +37,8 @@ StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScal
 bool StepEmitter::run() {
   const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) ||
                      emitFloating(*this) || emitInteger(*this) || emitMemory(*this) ||
-                     emitTexture(*this) || emitWarp(*this) || emitSpecial(*this);
+                     emitTexture(*this) || emitMatrix(*this) || emitWarp(*this) ||
+                     emitSpecial(*this);
   return Known && !Refused && Untaken.empty();
 }
 

@@ -27,6 +27,8 @@ struct KernelContext {
   }
   /// Reads a member that does not change while the kernel's function runs.
   llvm::Value *readFixed(llvm::Type *Type, llvm::Value *Record, size_t Offset) const;
+  /// The value in the first active lane. A scalar comes back as it is.
+  llvm::Value *ofFirstLane(llvm::Value *Values) const;
 };
 
 class StepEmitter {
@@ -108,6 +110,7 @@ bool emitComparison(StepEmitter &E);
 bool emitConversion(StepEmitter &E);
 bool emitMemory(StepEmitter &E);
 bool emitTexture(StepEmitter &E);
+bool emitMatrix(StepEmitter &E);
 bool emitWarp(StepEmitter &E);
 bool emitSpecial(StepEmitter &E);
 

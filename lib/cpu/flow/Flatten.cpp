@@ -28,7 +28,7 @@ bool hasResults(const ptx::Instruction &Each) {
 bool revealsWarps(const ptx::Operation &Each) {
   // Old code relies on a warp's lockstep, through volatile shared memory.
   return Each.is("shfl", "vote", "match", "redux", "activemask", "elect") || Each.has("warp") ||
-         (Each.has("volatile") && spaceOf(Each) != ptx::Space::Global);
+         isMatrixOperation(Each) || (Each.has("volatile") && spaceOf(Each) != ptx::Space::Global);
 }
 
 /// One copy of a function.
@@ -204,6 +204,15 @@ private:
       add(std::move(Operation));
   }
 
+  /// Brings the whole warp together, which then stays so until the block ends.
+  void gatherWarp() {
+    if (Current == Gathered)
+      return;
+    Gathered = addBlock();
+    end(Ending::WarpSync, makeStep("sync", ptx::U32, Code.addRegister(32), {{.Value = UINT32_MAX}}),
+        Gathered, Gathered);
+  }
+
   void addCall(const ptx::Instruction &Call) {
     const auto Callee =
         find_if(Call.Operands, [](const Operand &Each) { return Each.Kind != Operand::List; });
@@ -249,6 +258,8 @@ private:
       return end(Ending::Switch, makeStep("brx", ptx::U32, {}, resolve(Each.Operands[0])), Targets,
                  addBlock());
     }
+    if (isMatrixOperation(Each) && !Each.has("load"))
+      gatherWarp();
     Step Converted = convert(Each);
     if (Each.is("shfl", "vote", "match", "redux", "elect") || (Each.is("bar") && Each.has("warp")))
       return addWarpOperation(std::move(Converted));
@@ -326,6 +337,8 @@ private:
   Program Code;
   std::string Problem;
   unsigned Current = 0;
+  /// The latest block that starts with the whole warp.
+  unsigned Gathered = ExitBlock;
   unsigned Frame = NoRegister;
   unsigned Carry = NoRegister;
   uint64_t LocalAlignment = 16;

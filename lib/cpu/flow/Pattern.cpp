@@ -104,7 +104,8 @@ private:
     return Each.Results.size() == 1 && !Each.has("sat") && !Each.has("hi") && !Each.Types.empty() &&
            Code.RegisterBits[Each.Results[0]] == Each.Types[0].Bits << Each.has("wide") &&
            all_of(Each.Types, [](ptx::Type Type) {
-             return !Type.isFloat() && Type.Count == 1 && Type.Bits >= 8 && Type.Bits <= 64;
+             return Type.Kind <= ptx::Type::Signed && Type.Count == 1 && Type.Bits >= 8 &&
+                    Type.Bits <= 64;
            });
   }
 

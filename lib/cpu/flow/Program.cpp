@@ -29,6 +29,10 @@ bool isPure(const ptx::Operation &Each) {
   return Opcodes.contains(Each.Opcode);
 }
 
+bool isMatrixOperation(const ptx::Operation &Each) {
+  return Each.is("wmma", "mma", "ldmatrix", "stmatrix", "movmatrix");
+}
+
 void forEachUse(const Step &Each, function_ref<void(unsigned)> Visit) {
   for (const Source &Used : Each.Sources)
     if (!Used.isConstant())

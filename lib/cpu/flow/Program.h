@@ -80,6 +80,9 @@ Step makeStep(llvm::StringRef Opcode, ptx::Type Type, llvm::ArrayRef<unsigned> R
 /// Its results depend on its sources alone, in the same lane, and it does nothing else.
 bool isPure(const ptx::Operation &Each);
 
+/// All lanes of a warp do it together, on a matrix that they hold between them.
+bool isMatrixOperation(const ptx::Operation &Each);
+
 void forEachUse(const Step &Each, llvm::function_ref<void(unsigned Register)> Visit);
 
 /// The state space that a memory operation names.

@@ -17,7 +17,11 @@ std::optional<Type> typeNamed(StringRef Name) {
     return Pred;
   Type Result;
   Result.Count = Name.consume_back("x2") ? 2 : 1;
-  if (Name.consume_front("bf"))
+  if (Name == "e4m3" || Name == "e5m2")
+    return Type{Name == "e4m3" ? Type::E4M3 : Type::E5M2, 8, Result.Count};
+  if (Name.consume_front("tf"))
+    Result.Kind = Type::TensorFloat;
+  else if (Name.consume_front("bf"))
     Result.Kind = Type::BrainFloat;
   else if (Name.consume_front("f"))
     Result.Kind = Type::Float;
@@ -27,7 +31,7 @@ std::optional<Type> typeNamed(StringRef Name) {
     Result.Kind = Type::Unsigned;
   else if (!Name.consume_front("b"))
     return std::nullopt;
-  if (!to_integer(Name, Result.Bits, 10) || !is_contained({8U, 16U, 32U, 64U, 128U}, Result.Bits))
+  if (!to_integer(Name, Result.Bits, 10) || !isPowerOf2_32(Result.Bits) || Result.Bits > 128)
     return std::nullopt;
   return Result;
 }

@@ -10,7 +10,18 @@
 namespace curepl::ptx {
 
 struct Type {
-  enum Class : uint8_t { Untyped, Unsigned, Signed, Float, BrainFloat, Predicate };
+  enum Class : uint8_t {
+    Untyped,
+    Unsigned,
+    Signed,
+    Float,
+    BrainFloat,
+    Predicate,
+    /// Only conversions and matrix operations have these: tf32, and the two kinds of fp8.
+    TensorFloat,
+    E4M3,
+    E5M2,
+  };
   Class Kind = Untyped;
   /// Of one element.
   unsigned Bits = 0;
@@ -18,6 +29,7 @@ struct Type {
   unsigned Count = 1;
 
   bool isFloat() const { return Kind == Float || Kind == BrainFloat; }
+  bool isEightBitFloat() const { return Kind == E4M3 || Kind == E5M2; }
   bool isSigned() const { return Kind == Signed; }
   unsigned totalBits() const { return Bits * Count; }
   bool operator==(const Type &) const = default;
@@ -26,6 +38,7 @@ struct Type {
 inline constexpr Type Pred{Type::Predicate, 1};
 inline constexpr Type U32{Type::Unsigned, 32};
 inline constexpr Type U64{Type::Unsigned, 64};
+inline constexpr Type F16{Type::Float, 16};
 inline constexpr Type F32{Type::Float, 32};
 inline constexpr Type F64{Type::Float, 64};
 
