@@ -32,8 +32,9 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
   for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
     All[Name] = Runtime(Name);
   for (const auto Group :
-       {deviceEntryPoints, allocationEntryPoints, copyEntryPoints, arrayEntryPoints,
-        textureEntryPoints, streamEntryPoints, kernelEntryPoints, graphEntryPoints})
+       {deviceEntryPoints, allocationEntryPoints, poolEntryPoints, copyEntryPoints,
+        arrayEntryPoints, textureEntryPoints, streamEntryPoints, kernelEntryPoints,
+        captureEntryPoints, graphEntryPoints, graphNodeEntryPoints, executableEntryPoints})
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;
 

@@ -1,5 +1,5 @@
-// Device, managed, pinned, pitched and stream-ordered memory.
-#include "cpu/api/Device.h"
+// Device, managed, pinned and pitched memory.
+#include "cpu/api/Pool.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -40,14 +40,11 @@ cudaError_t allocateVolume(cudaPitchedPtr *Into, cudaExtent Size) {
                          SaturatingMultiply(Size.height, Size.depth));
 }
 
-bool startsAllocation(const void *Start, std::initializer_list<Use> Kinds) {
-  const std::optional<Arena::Allocation> Found = device().Memory->find(Start);
-  return Found && Found->Start == Start && is_contained(Kinds, Found->Kind);
-}
-
 cudaError_t release(void *Start, std::initializer_list<Use> Kinds) {
   if (!Start)
     return cudaSuccess;
+  if (const std::shared_ptr<OrderedAllocation> Ordered = OrderedAllocation::find(Start))
+    return Ordered->setInUse(false) ? device().finishAll() : cudaErrorInvalidValue;
   if (!startsAllocation(Start, Kinds))
     return cudaErrorInvalidValue;
   const cudaError_t Status = device().finishAll();
@@ -57,29 +54,6 @@ cudaError_t release(void *Start, std::initializer_list<Use> Kinds) {
 
 cudaError_t releaseDevice(void *Start) { return release(Start, {Use::Device, Use::Managed}); }
 cudaError_t releasePinned(void *Start) { return release(Start, {Use::Pinned}); }
-
-cudaError_t allocateInOrder(void **Into, size_t Size, cudaStream_t Handle) {
-  return device().stream(Handle) ? allocateDevice(Into, Size) : cudaErrorInvalidResourceHandle;
-}
-
-cudaError_t allocateFromPool(void **Into, size_t Size, cudaMemPool_t, cudaStream_t Handle) {
-  return allocateInOrder(Into, Size, Handle);
-}
-
-cudaError_t releaseInOrder(void *Start, cudaStream_t Handle) {
-  if (!Start)
-    return cudaSuccess;
-  if (!startsAllocation(Start, {Use::Device}))
-    return cudaErrorInvalidValue;
-  // The memory goes with the work: at once in a stream, and with the last graph that can run again.
-  const std::shared_ptr<void> Owner(Start, [](void *Own) { device().Memory->release(Own); });
-  return device().submit(Handle, cudaGraphNodeTypeMemFree, [Owner] { return cudaSuccess; });
-}
-
-/// All memory comes from one pool, which keeps what it likes.
-cudaError_t getPool(cudaMemPool_t *Into, int) {
-  return give(Into, reinterpret_cast<cudaMemPool_t>(device().Memory.get()));
-}
 
 cudaError_t registerHost(void *Start, size_t Size, unsigned) {
   if (!Start || Size == 0)
@@ -122,6 +96,11 @@ cudaError_t getUsage(size_t *Free, size_t *Total) {
 
 } // namespace
 
+bool startsAllocation(const void *Start, std::initializer_list<Use> Kinds) {
+  const std::optional<Arena::Allocation> Found = device().Memory->find(Start);
+  return Found && Found->Start == Start && is_contained(Kinds, Found->Kind);
+}
+
 EntryPoints allocationEntryPoints() {
   return {ENTRY_POINT(cudaMalloc, allocateDevice),
           ENTRY_POINT(cudaMallocHost, allocatePinned),
@@ -131,13 +110,6 @@ EntryPoints allocationEntryPoints() {
           ENTRY_POINT(cudaMalloc3D, allocateVolume),
           ENTRY_POINT(cudaFree, releaseDevice),
           ENTRY_POINT(cudaFreeHost, releasePinned),
-          ENTRY_POINT(cudaMallocAsync, allocateInOrder),
-          ENTRY_POINT(cudaMallocFromPoolAsync, allocateFromPool),
-          ENTRY_POINT(cudaFreeAsync, releaseInOrder),
-          ENTRY_POINT(cudaDeviceGetDefaultMemPool, getPool),
-          ENTRY_POINT(cudaDeviceGetMemPool, getPool),
-          ENTRY_POINT(cudaMemPoolSetAttribute, acceptHint),
-          ENTRY_POINT(cudaMemPoolTrimTo, acceptHint),
           ENTRY_POINT(cudaHostRegister, registerHost),
           ENTRY_POINT(cudaHostUnregister, unregisterHost),
           ENTRY_POINT(cudaHostGetDevicePointer, getDevicePointer),

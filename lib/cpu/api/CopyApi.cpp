@@ -52,6 +52,33 @@ cudaError_t copyPlane(void *To, size_t ToPitch, const void *From, size_t FromPit
                    Handle...);
 }
 
+/// The device is its own only peer.
+template <class... Queue>
+cudaError_t copyLineToPeer(void *To, int ToDevice, const void *From, int FromDevice, size_t Count,
+                           Queue... Handle) {
+  return ToDevice == 0 && FromDevice == 0
+             ? copyLine(To, From, Count, cudaMemcpyDeviceToDevice, Handle...)
+             : cudaErrorInvalidDevice;
+}
+
+template <class... Queue>
+cudaError_t copyVolumeToPeer(const cudaMemcpy3DPeerParms *Given, Queue... Handle) {
+  if (!Given || Given->srcDevice != 0 || Given->dstDevice != 0)
+    return Given ? cudaErrorInvalidDevice : cudaErrorInvalidValue;
+  return startCopy({Given->srcArray, Given->srcPos, Given->srcPtr, Given->dstArray, Given->dstPos,
+                    Given->dstPtr, Given->extent, cudaMemcpyDeviceToDevice},
+                   Handle...);
+}
+
+/// Each is copied as by cudaMemcpyAsync, whatever its attributes allow.
+cudaError_t copyBatch(void *const *To, const void *const *From, const size_t *Sizes, size_t Count,
+                      cudaMemcpyAttributes *, size_t *, size_t, cudaStream_t Handle) {
+  cudaError_t Status = To && From && Sizes ? cudaSuccess : cudaErrorInvalidValue;
+  for (size_t Index = 0; Index < Count && !Status; ++Index)
+    Status = copyLine(To[Index], From[Index], Sizes[Index], cudaMemcpyDefault, Handle);
+  return Status;
+}
+
 /// Null if the key is not a symbol's.
 Device::Symbol findSymbol(const void *Key) {
   const std::scoped_lock Guard(device().Lock);
@@ -59,26 +86,20 @@ Device::Symbol findSymbol(const void *Key) {
   return Found == device().Symbols.end() ? Device::Symbol() : Found->second;
 }
 
-cudaError_t checkSymbol(const Device::Symbol &Found, size_t Count, size_t Offset) {
-  if (!Found.Address)
-    return cudaErrorInvalidSymbol;
-  return SaturatingAdd(Count, Offset) <= Found.Size ? cudaSuccess : cudaErrorInvalidValue;
-}
-
 template <class... Queue>
 cudaError_t copyToSymbol(const void *Key, const void *From, size_t Count, size_t Offset,
                          cudaMemcpyKind Kind, Queue... Handle) {
-  const Device::Symbol Found = findSymbol(Key);
-  const cudaError_t Status = checkSymbol(Found, Count, Offset);
-  return Status ? Status : copyLine(Found.Address + Offset, From, Count, Kind, Handle...);
+  void *To = nullptr;
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, To);
+  return Status ? Status : copyLine(To, From, Count, Kind, Handle...);
 }
 
 template <class... Queue>
 cudaError_t copyFromSymbol(void *To, const void *Key, size_t Count, size_t Offset,
                            cudaMemcpyKind Kind, Queue... Handle) {
-  const Device::Symbol Found = findSymbol(Key);
-  const cudaError_t Status = checkSymbol(Found, Count, Offset);
-  return Status ? Status : copyLine(To, Found.Address + Offset, Count, Kind, Handle...);
+  void *From = nullptr;
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, From);
+  return Status ? Status : copyLine(To, From, Count, Kind, Handle...);
 }
 
 cudaError_t getSymbolAddress(void **Into, const void *Key) {
@@ -94,14 +115,14 @@ cudaError_t getSymbolSize(size_t *Into, const void *Key) {
 template <class... Queue>
 cudaError_t fillPlane(void *To, size_t Pitch, int Byte, size_t Width, size_t Height,
                       Queue... Handle) {
-  Work Planned;
+  Task Planned;
   if (const cudaError_t Status =
           planFill({To, Pitch, static_cast<unsigned>(Byte), 1, Width, Height}, Planned))
     return Status;
   if constexpr (sizeof...(Handle) != 0)
-    return device().submit(Handle..., cudaGraphNodeTypeMemset, std::move(Planned));
+    return device().submit(Handle..., std::move(Planned));
   // Without a stream, only a fill of memory that the host cannot see may still be running.
-  const cudaError_t Status = device().submit(nullptr, cudaGraphNodeTypeMemset, std::move(Planned));
+  const cudaError_t Status = device().submit(nullptr, std::move(Planned));
   return Status || device().Memory->Window.forHost(To) != To ? Status
                                                              : device().finishStream(nullptr);
 }
@@ -121,6 +142,14 @@ cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Ha
 
 } // namespace
 
+cudaError_t findInSymbol(const void *Key, size_t Offset, size_t Count, void *&Start) {
+  const Device::Symbol Found = findSymbol(Key);
+  if (!Found.Address)
+    return cudaErrorInvalidSymbol;
+  return SaturatingAdd(Count, Offset) <= Found.Size ? give(&Start, Found.Address + Offset)
+                                                    : cudaErrorInvalidValue;
+}
+
 cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcpyKind Kind) {
   return {.srcPtr = {const_cast<void *>(From), Count},
           .dstPtr = {To, Count},
@@ -129,14 +158,14 @@ cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcp
 }
 
 cudaError_t startCopy(cudaMemcpy3DParms Given) {
-  Work Planned;
+  Task Planned;
   cudaError_t Status = planCopy(Given, Planned);
   Status = Status ? Status : device().finishStream(nullptr);
-  return Status ? Status : Planned();
+  return Status ? Status : Planned.Action();
 }
 
 cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle) {
-  Work Planned;
+  Task Planned;
   if (const cudaError_t Status = planCopy(Given, Planned))
     return Status;
   resolveArrays(Given);
@@ -145,27 +174,29 @@ cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle) {
   const Region To(Given.dstPtr, Given.dstPos, Given.extent);
   if (!Queue || Queue->Capturing.isActive() || isEmpty(Given.extent) ||
       (From.IsOwned && To.IsOwned))
-    return device().submit(Handle, cudaGraphNodeTypeMemcpy, std::move(Planned));
+    return device().submit(Handle, std::move(Planned));
 
   // The caller may reuse pageable memory at once, so it is read or written before this returns.
   if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue);
       Pending.empty() || !To.IsOwned) {
     const cudaError_t Status = device().finish(Pending);
-    return Status ? Status : Planned();
+    return Status ? Status : Planned.Action();
   }
   const auto Staged = std::make_shared<std::vector<char>>(From.Start, From.Start + From.Span);
   Given.srcPtr.ptr = Staged->data();
   Given.srcPos = {};
   planCopy(Given, Planned);
-  return device().submit(Handle, cudaGraphNodeTypeMemcpy, [Staged, Planned] { return Planned(); });
+  return device().submit(Handle,
+                         {Planned.Type, [Staged, Copy = Planned.Action] { return Copy(); }});
 }
 
-cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned) {
-  if (const cudaError_t Status = resolveArrays(Given))
+cudaError_t planCopy(const cudaMemcpy3DParms &Given, Task &Planned) {
+  cudaMemcpy3DParms Plain = Given;
+  if (const cudaError_t Status = resolveArrays(Plain))
     return Status;
-  const cudaExtent Size = Given.extent;
-  const Region From(Given.srcPtr, Given.srcPos, Size);
-  const Region To(Given.dstPtr, Given.dstPos, Size);
+  const cudaExtent Size = Plain.extent;
+  const Region From(Plain.srcPtr, Plain.srcPos, Size);
+  const Region To(Plain.dstPtr, Plain.dstPos, Size);
   if (Given.kind > cudaMemcpyDefault)
     return cudaErrorInvalidMemcpyDirection;
   if (Size.width > From.Pitch || Size.width > To.Pitch)
@@ -175,7 +206,9 @@ cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned) {
                           To.isValid(Both || Given.kind == cudaMemcpyHostToDevice)))
     return cudaErrorInvalidValue;
 
-  Planned = [=] {
+  Planned.Type = cudaGraphNodeTypeMemcpy;
+  Planned.Details = Given;
+  Planned.Action = [=] {
     for (size_t Z = 0; Z < Size.depth; ++Z)
       for (size_t Y = 0; Y < Size.height; ++Y)
         std::memmove(To.row(Y, Z), From.row(Y, Z), Size.width);
@@ -184,13 +217,15 @@ cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned) {
   return cudaSuccess;
 }
 
-cudaError_t planFill(const cudaMemsetParams &Given, Work &Planned) {
+cudaError_t planFill(const cudaMemsetParams &Given, Task &Planned) {
   const cudaExtent Size{Given.width * Given.elementSize, Given.height, 1};
   const Region To({Given.dst, Given.pitch}, {}, Size);
   if (!isEmpty(Size) && (!To.isValid(true) || Given.elementSize > sizeof Given.value ||
                          (Size.height > 1 && Size.width > To.Pitch)))
     return cudaErrorInvalidValue;
-  Planned = [=] {
+  Planned.Type = cudaGraphNodeTypeMemset;
+  Planned.Details = Given;
+  Planned.Action = [=] {
     for (size_t Y = 0; Y < Size.height; ++Y) {
       char *Row = To.row(Y, 0);
       if (Given.elementSize == 1)
@@ -211,6 +246,11 @@ EntryPoints copyEntryPoints() {
           ENTRY_POINT(cudaMemcpy2DAsync, copyPlane),
           ENTRY_POINT(cudaMemcpy3D, copyVolume),
           ENTRY_POINT(cudaMemcpy3DAsync, copyVolume),
+          ENTRY_POINT(cudaMemcpyPeer, copyLineToPeer),
+          ENTRY_POINT(cudaMemcpyPeerAsync, copyLineToPeer),
+          ENTRY_POINT(cudaMemcpy3DPeer, copyVolumeToPeer),
+          ENTRY_POINT(cudaMemcpy3DPeerAsync, copyVolumeToPeer),
+          ENTRY_POINT(cudaMemcpyBatchAsync, copyBatch),
           ENTRY_POINT(cudaMemcpyToSymbol, copyToSymbol),
           ENTRY_POINT(cudaMemcpyToSymbolAsync, copyToSymbol),
           ENTRY_POINT(cudaMemcpyFromSymbol, copyFromSymbol),

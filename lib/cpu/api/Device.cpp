@@ -31,15 +31,19 @@ std::vector<Ticket> Device::pendingBefore(Stream &Queue) {
   return Points;
 }
 
-cudaError_t Device::submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action,
-                           std::vector<Ticket> After) {
+bool Device::isCapturing(cudaStream_t Handle) {
+  const std::shared_ptr<Stream> Queue = stream(Handle);
+  return Queue && Queue->Capturing.isActive();
+}
+
+cudaError_t Device::submit(cudaStream_t Handle, Task Planned, std::vector<Ticket> After) {
   const std::shared_ptr<Stream> Queue = stream(Handle);
   if (!Queue)
     return cudaErrorInvalidResourceHandle;
   if (CapturePoint &Point = Queue->Capturing; Point.isActive()) {
     if (Point.Of->Invalidated)
       return cudaErrorStreamCaptureInvalidated;
-    Point.Tail = {Point.Of->Recorded->add(Type, std::move(Action), Point.Tail)};
+    Point.Tail = {Point.Of->Recorded->add(std::move(Planned), Point.Tail)};
     return cudaSuccess;
   }
   if (Queue == DefaultStream)
@@ -49,7 +53,7 @@ cudaError_t Device::submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Act
         return cudaErrorStreamCaptureImplicit;
       }
   llvm::append_range(After, pendingBefore(*Queue));
-  Queue->enqueue(std::move(Action), std::move(After));
+  Queue->enqueue(std::move(Planned.Action), std::move(After));
   return cudaSuccess;
 }
 

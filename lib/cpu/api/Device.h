@@ -60,8 +60,8 @@ public:
   std::shared_ptr<Stream> stream(cudaStream_t Handle);
 
   /// Queues the work, or adds it to the graph that the stream is recording.
-  cudaError_t submit(cudaStream_t Handle, cudaGraphNodeType Type, Work Action,
-                     std::vector<Ticket> After = {});
+  cudaError_t submit(cudaStream_t Handle, Task Planned, std::vector<Ticket> After = {});
+  bool isCapturing(cudaStream_t Handle);
 
   /// The points that new work in the stream would wait for.
   std::vector<Ticket> pendingBefore(Stream &Queue);
@@ -82,6 +82,7 @@ public:
   Handles<cudaStream_t, Stream> Streams;
   Handles<cudaEvent_t, Event> Events;
   Handles<cudaGraph_t, Graph> Graphs;
+  Handles<cudaGraphExec_t, Executable> Executables;
   Handles<cudaArray_t, Array> Arrays;
   Handles<cudaMipmappedArray_t, MipmappedArray> MipmappedArrays;
   Handles<const Texture *, TextureObject> Textures;
@@ -141,23 +142,37 @@ template <class T> cudaError_t give(T *Into, std::type_identity_t<T> Value) {
 
 EntryPoints deviceEntryPoints();
 EntryPoints allocationEntryPoints();
+EntryPoints poolEntryPoints();
 EntryPoints copyEntryPoints();
 EntryPoints arrayEntryPoints();
 EntryPoints textureEntryPoints();
 EntryPoints streamEntryPoints();
 EntryPoints kernelEntryPoints();
+EntryPoints captureEntryPoints();
 EntryPoints graphEntryPoints();
+EntryPoints graphNodeEntryPoints();
+EntryPoints executableEntryPoints();
 void *findRandomFunction(llvm::StringRef Name, llvm::function_ref<void *(llvm::StringRef)> Library);
 
-// What graphs need of the other files. Each checks its arguments and makes the work.
-cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Work &Planned);
-cudaError_t planCopy(cudaMemcpy3DParms Given, Work &Planned);
-cudaError_t planFill(const cudaMemsetParams &Given, Work &Planned);
+// What graphs need of the other files. Each checks its arguments and makes the task.
+cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Task &Planned);
+cudaError_t planCopy(const cudaMemcpy3DParms &Given, Task &Planned);
+cudaError_t planFill(const cudaMemsetParams &Given, Task &Planned);
+cudaError_t planHostCall(const cudaHostNodeParams &Given, Task &Planned);
+
 cudaMemcpy3DParms linearCopy(void *To, const void *From, size_t Count, cudaMemcpyKind Kind);
 
 /// With a stream, the copy is asynchronous.
 cudaError_t startCopy(cudaMemcpy3DParms Given);
 cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle);
+
+/// Finds that many bytes in a variable.
+cudaError_t findInSymbol(const void *Key, size_t Offset, size_t Count, void *&Start);
+bool startsAllocation(const void *Start, std::initializer_list<Arena::Use> Kinds);
+cudaError_t recordEvent(cudaEvent_t Handle, cudaStream_t On);
+cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flags);
+/// Null if the executable graph has no copy of the node.
+GraphNode *findInExecutable(cudaGraphExec_t Handle, cudaGraphNode_t Original);
 
 /// The limits of compute capability 9.0, with this machine's cores and memory.
 const cudaDeviceProp &properties();

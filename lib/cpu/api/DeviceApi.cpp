@@ -1,5 +1,5 @@
 // Describing, choosing, limiting and resetting the device.
-#include "cpu/api/Device.h"
+#include "cpu/api/Pool.h"
 #include "cpu/run/Texture.h"
 #include "llvm/TargetParser/Host.h"
 #include <unistd.h>
@@ -195,6 +195,7 @@ cudaError_t reset() {
   Device &Own = device();
   Own.finishAll();
   const std::scoped_lock Guard(Own.Lock);
+  OrderedAllocation::forgetAll();
   Own.Textures.clear();
   Own.MipmappedArrays.clear();
   Own.Arrays.clear();
@@ -217,6 +218,36 @@ cudaError_t getCacheConfig(cudaFuncCache *Into) { return give(Into, cudaFuncCach
 
 cudaError_t canAccessPeer(int *Into, int Number, int Peer) {
   return Number == 0 && Peer == 0 ? give(Into, 0) : cudaErrorInvalidDevice;
+}
+
+/// No other device exists to be a peer.
+template <class... Arguments> cudaError_t rejectPeer(Arguments...) {
+  return cudaErrorInvalidDevice;
+}
+
+cudaError_t setCandidates(int *Numbers, int Count) {
+  if (Count < 0 || (Count > 0 && !Numbers))
+    return cudaErrorInvalidValue;
+  return any_of(ArrayRef(Numbers, Count), checkDevice) ? cudaErrorInvalidDevice : cudaSuccess;
+}
+
+cudaError_t getBankSize(cudaSharedMemConfig *Into) {
+  return give(Into, cudaSharedMemBankSizeFourByte);
+}
+
+/// The device is on no bus, so its properties have zeros for its place.
+cudaError_t getBusId(char *Into, int Room, int Number) {
+  if (!Into || Room <= 0 || Number != 0)
+    return Number != 0 ? cudaErrorInvalidDevice : cudaErrorInvalidValue;
+  const cudaDeviceProp &Own = properties();
+  std::snprintf(Into, Room, "%04x:%02x:%02x.0", Own.pciDomainID, Own.pciBusID, Own.pciDeviceID);
+  return cudaSuccess;
+}
+
+cudaError_t findByBusId(int *Into, const char *Id) {
+  if (!Id || !StringRef(Id).contains(':'))
+    return cudaErrorInvalidValue;
+  return StringRef(Id).ltrim("0:.").empty() ? give(Into, 0) : cudaErrorInvalidDevice;
 }
 
 cudaError_t getPriorityRange(int *Least, int *Greatest) {
@@ -244,6 +275,15 @@ EntryPoints deviceEntryPoints() {
           ENTRY_POINT(cudaDeviceSetLimit, setLimit),
           ENTRY_POINT(cudaDeviceSynchronize, synchronise),
           ENTRY_POINT(cudaDeviceCanAccessPeer, canAccessPeer),
+          ENTRY_POINT(cudaDeviceEnablePeerAccess, rejectPeer),
+          ENTRY_POINT(cudaDeviceDisablePeerAccess, rejectPeer),
+          ENTRY_POINT(cudaDeviceGetP2PAttribute, rejectPeer),
+          ENTRY_POINT(cudaSetValidDevices, setCandidates),
+          ENTRY_POINT(cudaDeviceGetPCIBusId, getBusId),
+          ENTRY_POINT(cudaDeviceGetByPCIBusId, findByBusId),
+          ENTRY_POINT(cudaDeviceGetSharedMemConfig, getBankSize),
+          ENTRY_POINT(cudaDeviceSetSharedMemConfig, acceptHint),
+          ENTRY_POINT(cudaCtxResetPersistingL2Cache, acceptHint),
           ENTRY_POINT(cudaDeviceGetStreamPriorityRange, getPriorityRange),
           ENTRY_POINT(cudaDeviceGetCacheConfig, getCacheConfig),
           ENTRY_POINT(cudaDeviceSetCacheConfig, acceptHint),

@@ -1,112 +1,14 @@
-// Graphs. An executable graph runs its nodes one after another, each on all cores.
+// Graphs as nodes and edges: making, joining and listing them.
 #include "cpu/api/Device.h"
-#include "llvm/ADT/SetVector.h"
+#include "support/SymbolNames.h"
+#include "llvm/Support/GraphWriter.h"
 
 using namespace llvm;
 
 namespace curepl::cpu {
 namespace {
 
-using Dependencies = const cudaGraphNode_t *;
-
-/// Each node's work, in an order that respects the edges.
-using Schedule = std::vector<std::pair<const GraphNode *, Work>>;
-
-Handles<cudaGraphExec_t, Schedule> &executables() {
-  static auto *All = new Handles<cudaGraphExec_t, Schedule>;
-  return *All;
-}
-
-GraphNode *nodeOf(cudaGraphNode_t Handle) { return reinterpret_cast<GraphNode *>(Handle); }
-
-/// Nothing if there is no such graph, or it has a cycle.
-std::optional<Schedule> scheduleOf(cudaGraph_t Handle) {
-  const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  if (!Source)
-    return std::nullopt;
-  SetVector<const GraphNode *> Placed;
-  for (size_t Before = ~size_t{0}; std::exchange(Before, Placed.size()) != Placed.size();)
-    for (const GraphNode &Each : Source->Nodes)
-      if (all_of(Each.Dependencies,
-                 [&](const GraphNode *Earlier) { return Placed.contains(Earlier); }))
-        Placed.insert(&Each);
-  Schedule Result;
-  for (const GraphNode *Each : Placed)
-    Result.emplace_back(Each, Each->Action);
-  return Result.size() == Source->Nodes.size() ? std::optional(Result) : std::nullopt;
-}
-
-Work runAll(Schedule Nodes) {
-  return [Nodes = std::move(Nodes)] {
-    for (const Work &Action : make_second_range(Nodes))
-      if (const cudaError_t Status = Action())
-        return Status;
-    return cudaSuccess;
-  };
-}
-
-cudaError_t plan(const cudaKernelNodeParams &Given, Work &Planned) {
-  return planLaunch(Given, false, Planned);
-}
-cudaError_t plan(const cudaMemcpy3DParms &Given, Work &Planned) { return planCopy(Given, Planned); }
-cudaError_t plan(const cudaMemsetParams &Given, Work &Planned) { return planFill(Given, Planned); }
-cudaError_t plan(const cudaHostNodeParams &Given, Work &Planned) {
-  return give(&Planned, [Given] { return Given.fn(Given.userData), cudaSuccess; });
-}
-cudaError_t plan(const Schedule &Given, Work &Planned) { return give(&Planned, runAll(Given)); }
-
-template <cudaGraphNodeType Type, class Parameters>
-cudaError_t addNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count,
-                    const Parameters *Given) {
-  const std::shared_ptr<Graph> Owner = device().Graphs.find(Handle);
-  Work Planned;
-  if (const cudaError_t Status =
-          Owner && Given && Into ? plan(*Given, Planned) : cudaErrorInvalidValue)
-    return Status;
-  const auto Earlier = map_range(ArrayRef(After, Count), nodeOf);
-  return give(Into, reinterpret_cast<cudaGraphNode_t>(
-                        Owner->add(Type, std::move(Planned), {Earlier.begin(), Earlier.end()})));
-}
-
-cudaError_t addEmptyNode(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After,
-                         size_t Count) {
-  const Schedule Nothing;
-  return addNode<cudaGraphNodeTypeEmpty>(Into, Handle, After, Count, &Nothing);
-}
-
-cudaError_t addChild(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After, size_t Count,
-                     cudaGraph_t Child) {
-  const std::optional<Schedule> Nodes = scheduleOf(Child);
-  return addNode<cudaGraphNodeTypeGraph>(Into, Handle, After, Count, Nodes ? &*Nodes : nullptr);
-}
-
-cudaError_t addLinearCopy(cudaGraphNode_t *Into, cudaGraph_t Handle, Dependencies After,
-                          size_t Count, void *To, const void *From, size_t Size,
-                          cudaMemcpyKind Kind) {
-  const cudaMemcpy3DParms Copy = linearCopy(To, From, Size, Kind);
-  return addNode<cudaGraphNodeTypeMemcpy>(Into, Handle, After, Count, &Copy);
-}
-
-cudaError_t addEdges(cudaGraph_t, Dependencies From, Dependencies To, const cudaGraphEdgeData *,
-                     size_t Count) {
-  for (size_t Index = 0; Index < Count; ++Index)
-    nodeOf(To[Index])->Dependencies.push_back(nodeOf(From[Index]));
-  return cudaSuccess;
-}
-
-template <class Parameters> cudaError_t changeNode(cudaGraphNode_t Node, const Parameters *Given) {
-  return Node && Given ? plan(*Given, nodeOf(Node)->Action) : cudaErrorInvalidValue;
-}
-
-template <class Parameters>
-cudaError_t changeExecutable(cudaGraphExec_t Handle, cudaGraphNode_t Node,
-                             const Parameters *Given) {
-  if (const std::shared_ptr<Schedule> Nodes = executables().find(Handle); Nodes && Given)
-    for (auto &[Source, Action] : *Nodes)
-      if (Source == nodeOf(Node))
-        return plan(*Given, Action);
-  return cudaErrorInvalidValue;
-}
+using Nodes = std::vector<GraphNode *>;
 
 cudaError_t create(cudaGraph_t *Into, unsigned) {
   return give(Into, device().Graphs.add(std::make_shared<Graph>()));
@@ -117,60 +19,143 @@ cudaError_t destroy(cudaGraph_t Handle) {
 
 cudaError_t clone(cudaGraph_t *Into, cudaGraph_t Handle) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  if (!Source)
-    return cudaErrorInvalidValue;
-  const auto Copy = std::make_shared<Graph>(*Source);
-  DenseMap<const GraphNode *, GraphNode *> Twins;
-  for (auto [Old, New] : zip(Source->Nodes, Copy->Nodes))
-    Twins[&Old] = &New;
-  for (GraphNode &Each : Copy->Nodes)
-    for (GraphNode *&Earlier : Each.Dependencies)
-      Earlier = Twins[Earlier];
-  return give(Into, device().Graphs.add(Copy));
+  if (!Source || Source->managesMemory())
+    return Source ? cudaErrorNotSupported : cudaErrorInvalidValue;
+  return give(Into, device().Graphs.add(Source->clone()));
 }
 
-cudaError_t getNodes(cudaGraph_t Handle, cudaGraphNode_t *Into, size_t *Count) {
-  const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  if (!Source || !Count)
+cudaError_t findInClone(cudaGraphNode_t *Into, cudaGraphNode_t Original, cudaGraph_t Handle) {
+  const std::shared_ptr<Graph> Copy = device().Graphs.find(Handle);
+  GraphNode *Found = Copy ? Copy->copyOf(nodeOf(Original)) : nullptr;
+  return Found ? give(Into, handleOf(Found)) : cudaErrorInvalidValue;
+}
+
+/// Every edge waits for all of the earlier node, which satisfies whatever its data asks for.
+template <bool Adds>
+cudaError_t changeEdges(cudaGraph_t Handle, const cudaGraphNode_t *From, const cudaGraphNode_t *To,
+                        const cudaGraphEdgeData *, size_t Count) {
+  const std::shared_ptr<Graph> Owner = device().Graphs.find(Handle);
+  if (!Owner || (Count != 0 && (!From || !To)))
+    return cudaErrorInvalidValue;
+  if (!Adds && Owner->managesMemory())
+    return cudaErrorNotSupported;
+  for (size_t Index = 0; Index < Count; ++Index) {
+    Nodes Ends;
+    if (!readNodes(*Owner, std::array{From[Index], To[Index]}.data(), 2, Ends) ||
+        is_contained(Ends[1]->Dependencies, Ends[0]) == Adds)
+      return cudaErrorInvalidValue;
+    if (Adds)
+      Ends[1]->Dependencies.push_back(Ends[0]);
+    else
+      std::erase(Ends[1]->Dependencies, Ends[0]);
+  }
+  return cudaSuccess;
+}
+
+cudaError_t destroyNode(cudaGraphNode_t Handle) {
+  GraphNode *Node = nodeOf(Handle);
+  if (!Node || Node->Owner->managesMemory())
+    return Node ? cudaErrorNotSupported : cudaErrorInvalidValue;
+  for (GraphNode &Each : Node->Owner->Nodes)
+    std::erase(Each.Dependencies, Node);
+  Node->Owner->Nodes.remove_if([Node](const GraphNode &Each) { return &Each == Node; });
+  return cudaSuccess;
+}
+
+/// With no array, it only counts. Spare places become null.
+cudaError_t giveList(const Nodes &All, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+                     size_t *Count) {
+  if (!Count)
     return cudaErrorInvalidValue;
   for (size_t Index = 0; Into && Index < *Count; ++Index)
-    Into[Index] = Index < Source->Nodes.size()
-                      ? reinterpret_cast<cudaGraphNode_t>(&Source->Nodes[Index])
-                      : nullptr;
-  return give(Count, Into ? std::min(*Count, Source->Nodes.size()) : Source->Nodes.size());
+    Into[Index] = Index < All.size() ? handleOf(All[Index]) : nullptr;
+  if (Edges)
+    std::fill_n(Edges, *Count, cudaGraphEdgeData{});
+  return give(Count, Into ? std::min(*Count, All.size()) : All.size());
+}
+
+Nodes nodesWhere(Graph &Owner, function_ref<bool(const GraphNode &)> IsWanted) {
+  const auto Wanted = make_pointer_range(make_filter_range(Owner.Nodes, IsWanted));
+  return {Wanted.begin(), Wanted.end()};
+}
+
+template <bool OnlyRoots>
+cudaError_t getNodes(cudaGraph_t Handle, cudaGraphNode_t *Into, size_t *Count) {
+  const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
+  const auto IsWanted = [](const GraphNode &Each) {
+    return !OnlyRoots || Each.Dependencies.empty();
+  };
+  return Source ? giveList(nodesWhere(*Source, IsWanted), Into, nullptr, Count)
+                : cudaErrorInvalidValue;
+}
+
+cudaError_t getDependencies(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+                            size_t *Count) {
+  return Node ? giveList(nodeOf(Node)->Dependencies, Into, Edges, Count) : cudaErrorInvalidValue;
+}
+
+cudaError_t getDependents(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+                          size_t *Count) {
+  const auto Follows = [Node](const GraphNode &Each) {
+    return is_contained(Each.Dependencies, nodeOf(Node));
+  };
+  return Node ? giveList(nodesWhere(*nodeOf(Node)->Owner, Follows), Into, Edges, Count)
+              : cudaErrorInvalidValue;
+}
+
+cudaError_t getEdges(cudaGraph_t Handle, cudaGraphNode_t *From, cudaGraphNode_t *To,
+                     cudaGraphEdgeData *Edges, size_t *Count) {
+  const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
+  if (!Source || !Count || !From != !To)
+    return cudaErrorInvalidValue;
+  Nodes Earlier;
+  Nodes Later;
+  for (GraphNode &Each : Source->Nodes) {
+    append_range(Earlier, Each.Dependencies);
+    Later.resize(Earlier.size(), &Each);
+  }
+  size_t Room = *Count;
+  giveList(Earlier, From, Edges, &Room);
+  return giveList(Later, To, nullptr, Count);
 }
 
 cudaError_t getType(cudaGraphNode_t Node, cudaGraphNodeType *Into) {
-  return Node ? give(Into, nodeOf(Node)->Type) : cudaErrorInvalidValue;
+  return Node ? give(Into, nodeOf(Node)->Does.Type) : cudaErrorInvalidValue;
 }
 
-cudaError_t instantiate(cudaGraphExec_t *Into, cudaGraph_t Handle, unsigned long long) {
-  const std::optional<Schedule> Nodes = scheduleOf(Handle);
-  return Nodes ? give(Into, executables().add(std::make_shared<Schedule>(*Nodes)))
-               : cudaErrorInvalidValue;
+std::string labelOf(const Task &Does) {
+  if (const auto *Call = std::get_if<KernelCall>(&Does.Details)) {
+    const std::scoped_lock Guard(device().Lock);
+    return sourceName(device().Kernels.at(Call->Given.func).Name);
+  }
+  static const std::map<cudaGraphNodeType, const char *> Labels{
+      {cudaGraphNodeTypeMemcpy, "MEMCPY"},
+      {cudaGraphNodeTypeMemset, "MEMSET"},
+      {cudaGraphNodeTypeHost, "HOST"},
+      {cudaGraphNodeTypeGraph, "GRAPH"},
+      {cudaGraphNodeTypeEmpty, "EMPTY"},
+      {cudaGraphNodeTypeWaitEvent, "EVENT_WAIT"},
+      {cudaGraphNodeTypeEventRecord, "EVENT_RECORD"},
+      {cudaGraphNodeTypeMemAlloc, "MEM_ALLOC"},
+      {cudaGraphNodeTypeMemFree, "MEM_FREE"}};
+  return Labels.at(Does.Type);
 }
 
-cudaError_t update(cudaGraphExec_t Handle, cudaGraph_t Source,
-                   cudaGraphExecUpdateResultInfo *Into) {
-  const std::shared_ptr<Schedule> Old = executables().find(Handle);
-  const std::optional<Schedule> New = scheduleOf(Source);
-  if (!Old || !New)
+cudaError_t writeDot(cudaGraph_t Handle, const char *Path, unsigned) {
+  const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
+  if (!Source || !Path)
     return cudaErrorInvalidValue;
-  const bool Fits = Old->size() == New->size();
-  give(Into, {Fits ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged});
-  for (size_t Index = 0; Fits && Index < Old->size(); ++Index)
-    (*Old)[Index].second = (*New)[Index].second;
-  return Fits ? cudaSuccess : cudaErrorGraphExecUpdateFailure;
-}
-
-cudaError_t launch(cudaGraphExec_t Handle, cudaStream_t On) {
-  const std::shared_ptr<Schedule> Nodes = executables().find(Handle);
-  return Nodes ? device().submit(On, cudaGraphNodeTypeGraph, runAll(*Nodes))
-               : cudaErrorInvalidValue;
-}
-
-cudaError_t destroyExecutable(cudaGraphExec_t Handle) {
-  return executables().remove(Handle) ? cudaSuccess : cudaErrorInvalidValue;
+  Error Failed = writeToOutput(Path, [&](raw_ostream &Out) {
+    Out << "digraph dot {\n";
+    for (const GraphNode &Each : Source->Nodes) {
+      Out << "node" << &Each << " [label=\"" << DOT::EscapeString(labelOf(Each.Does)) << "\"];\n";
+      for (const GraphNode *Earlier : Each.Dependencies)
+        Out << "node" << Earlier << " -> node" << &Each << ";\n";
+    }
+    Out << "}\n";
+    return Error::success();
+  });
+  return errorToBool(std::move(Failed)) ? cudaErrorOperatingSystem : cudaSuccess;
 }
 
 } // namespace
@@ -179,30 +164,17 @@ EntryPoints graphEntryPoints() {
   return {ENTRY_POINT(cudaGraphCreate, create),
           ENTRY_POINT(cudaGraphDestroy, destroy),
           ENTRY_POINT(cudaGraphClone, clone),
-          ENTRY_POINT(cudaGraphGetNodes, getNodes),
+          ENTRY_POINT(cudaGraphNodeFindInClone, findInClone),
+          ENTRY_POINT(cudaGraphAddDependencies, changeEdges<true>),
+          ENTRY_POINT(cudaGraphRemoveDependencies, changeEdges<false>),
+          ENTRY_POINT(cudaGraphDestroyNode, destroyNode),
+          ENTRY_POINT(cudaGraphGetNodes, getNodes<false>),
+          ENTRY_POINT(cudaGraphGetRootNodes, getNodes<true>),
+          ENTRY_POINT(cudaGraphGetEdges, getEdges),
+          ENTRY_POINT(cudaGraphNodeGetDependencies, getDependencies),
+          ENTRY_POINT(cudaGraphNodeGetDependentNodes, getDependents),
           ENTRY_POINT(cudaGraphNodeGetType, getType),
-          ENTRY_POINT(cudaGraphAddKernelNode, addNode<cudaGraphNodeTypeKernel>),
-          ENTRY_POINT(cudaGraphAddMemcpyNode, addNode<cudaGraphNodeTypeMemcpy>),
-          ENTRY_POINT(cudaGraphAddMemsetNode, addNode<cudaGraphNodeTypeMemset>),
-          ENTRY_POINT(cudaGraphAddHostNode, addNode<cudaGraphNodeTypeHost>),
-          ENTRY_POINT(cudaGraphAddMemcpyNode1D, addLinearCopy),
-          ENTRY_POINT(cudaGraphAddEmptyNode, addEmptyNode),
-          ENTRY_POINT(cudaGraphAddChildGraphNode, addChild),
-          ENTRY_POINT(cudaGraphAddDependencies, addEdges),
-          ENTRY_POINT(cudaGraphKernelNodeSetParams, changeNode),
-          ENTRY_POINT(cudaGraphMemcpyNodeSetParams, changeNode),
-          ENTRY_POINT(cudaGraphMemsetNodeSetParams, changeNode),
-          ENTRY_POINT(cudaGraphHostNodeSetParams, changeNode),
-          ENTRY_POINT(cudaGraphInstantiate, instantiate),
-          ENTRY_POINT(cudaGraphInstantiateWithFlags, instantiate),
-          ENTRY_POINT(cudaGraphExecKernelNodeSetParams, changeExecutable),
-          ENTRY_POINT(cudaGraphExecMemcpyNodeSetParams, changeExecutable),
-          ENTRY_POINT(cudaGraphExecMemsetNodeSetParams, changeExecutable),
-          ENTRY_POINT(cudaGraphExecHostNodeSetParams, changeExecutable),
-          ENTRY_POINT(cudaGraphExecUpdate, update),
-          ENTRY_POINT(cudaGraphUpload, acceptHint),
-          ENTRY_POINT(cudaGraphLaunch, launch),
-          ENTRY_POINT(cudaGraphExecDestroy, destroyExecutable)};
+          ENTRY_POINT(cudaGraphDebugDotPrint, writeDot)};
 }
 
 } // namespace curepl::cpu

@@ -2,6 +2,7 @@
 #include "cpu/api/Device.h"
 #include "cpu/flow/Flatten.h"
 #include "support/SymbolNames.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <cstring>
 
@@ -156,11 +157,11 @@ Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block) {
 template <bool IsCooperative>
 cudaError_t launch(const void *Key, dim3 Grid, dim3 Block, void **Arguments, size_t Shared,
                    cudaStream_t On) {
-  Work Planned;
+  Task Planned;
   const auto Capped = static_cast<unsigned>(std::min<size_t>(Shared, UINT_MAX));
   const cudaError_t Status =
       planLaunch({const_cast<void *>(Key), Grid, Block, Capped, Arguments}, IsCooperative, Planned);
-  return Status ? Status : device().submit(On, cudaGraphNodeTypeKernel, std::move(Planned));
+  return Status ? Status : device().submit(On, std::move(Planned));
 }
 
 cudaError_t launchWithConfig(const cudaLaunchConfig_t *Config, const void *Key, void **Arguments) {
@@ -206,9 +207,30 @@ cudaError_t getOccupancy(int *Into, const void *Key, int Threads, size_t Shared,
   });
 }
 
+cudaError_t getSharedLeft(size_t *Into, const void *Key, int Blocks, int Threads) {
+  return withKernel(Key, [&](Kernel &Each) {
+    const cudaFuncAttributes Own = attributesOf(Each);
+    if (Blocks <= 0 || Threads <= 0 || blocksPerProcessor(Own, Threads, 0) < Blocks)
+      return cudaErrorInvalidValue;
+    const auto Fits = [&](size_t Shared) {
+      return blocksPerProcessor(Own, Threads, Shared) >= Blocks;
+    };
+    return give(Into, *partition_point(seq(2 * MaxSharedSize), Fits) - 1);
+  });
+}
+
+cudaError_t getParameter(const void *Key, size_t Index, size_t *Offset, size_t *Size) {
+  return withKernel(Key, [&](Kernel &Each) {
+    if (Index >= Each.syntax().ParameterCount)
+      return cudaErrorInvalidValue;
+    give(Size, Each.syntax().Variables[Index].Size);
+    return give(Offset, parameterOffsets(Each.syntax())[Index]);
+  });
+}
+
 } // namespace
 
-cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Work &Planned) {
+cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Task &Planned) {
   Launch Made{nullptr, Given.gridDim, Given.blockDim, Given.sharedMemBytes};
   const ptx::Function *Syntax = nullptr;
   const cudaError_t Status = withKernel(Given.func, [&](Kernel &Launched) {
@@ -226,12 +248,15 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Wo
   Made.Workspace = IsCooperative ? device().Memory->allocateInternal(WorkspaceSize) : nullptr;
   if (!Made.Parameters || (IsCooperative && !Made.Workspace))
     return cudaErrorMemoryAllocation;
+  KernelCall Call{Given, IsCooperative, std::make_shared<void *[]>(Syntax->ParameterCount)};
+  Call.Given.kernelParams = Call.Arguments.get();
   for (unsigned Index = 0; Index < Syntax->ParameterCount; ++Index)
-    std::memcpy(Made.Parameters.get() + Offsets[Index], Given.kernelParams[Index],
-                Syntax->Variables[Index].Size);
+    Call.Arguments[Index] = std::memcpy(Made.Parameters.get() + Offsets[Index],
+                                        Given.kernelParams[Index], Syntax->Variables[Index].Size);
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
-  return give(&Planned, [Made] { return device().Cores.run(Made); });
+  Planned = {cudaGraphNodeTypeKernel, [Made] { return device().Cores.run(Made); }, std::move(Call)};
+  return cudaSuccess;
 }
 
 EntryPoints kernelEntryPoints() {
@@ -247,7 +272,10 @@ EntryPoints kernelEntryPoints() {
           ENTRY_POINT(cudaFuncGetAttributes, getAttributes),
           ENTRY_POINT(cudaFuncSetAttribute, setAttribute),
           ENTRY_POINT(cudaFuncSetCacheConfig, acceptHint),
+          ENTRY_POINT(cudaFuncSetSharedMemConfig, acceptHint),
           ENTRY_POINT(cudaFuncGetName, getName),
+          ENTRY_POINT(cudaFuncGetParamInfo, getParameter),
+          ENTRY_POINT(cudaOccupancyAvailableDynamicSMemPerBlock, getSharedLeft),
           ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessor, getOccupancy),
           ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, getOccupancy)};
 }

@@ -1,6 +1,7 @@
 #include "cpu/api/Stream.h"
 
 #include "cpu/run/Waiting.h"
+#include "llvm/ADT/STLExtras.h"
 #include <thread>
 #include <utility>
 
@@ -13,6 +14,17 @@ constexpr uint32_t MaxQueued = 1 << 16;
 bool hasPassed(uint32_t Count, uint32_t Mark) { return static_cast<int32_t>(Count - Mark) >= 0; }
 
 } // namespace
+
+unsigned long long newId() {
+  static std::atomic<unsigned long long> Latest = 0;
+  return ++Latest;
+}
+
+void CapturePoint::alsoFollow(const std::vector<GraphNode *> &Nodes) {
+  for (GraphNode *Each : Nodes)
+    if (!llvm::is_contained(Tail, Each))
+      Tail.push_back(Each);
+}
 
 bool Ticket::isReached() const { return !Of || hasPassed(Of->Completed, Count); }
 

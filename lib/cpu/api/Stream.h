@@ -1,32 +1,17 @@
-// Streams, events and graphs. A stream is a queue with a thread of its own.
+// Streams and events. A stream is a queue with a thread of its own.
 #pragma once
 
+#include "cpu/api/Graph.h"
 #include <atomic>
 #include <chrono>
 #include <deque>
-#include <driver_types.h>
-#include <functional>
-#include <memory>
+#include <map>
 #include <mutex>
-#include <vector>
 
 namespace curepl::cpu {
 
-using Work = std::function<cudaError_t()>;
-
-struct GraphNode {
-  cudaGraphNodeType Type;
-  Work Action;
-  std::vector<GraphNode *> Dependencies;
-};
-
-struct Graph {
-  GraphNode *add(cudaGraphNodeType Type, Work Action, std::vector<GraphNode *> Dependencies) {
-    return &Nodes.emplace_back(Type, std::move(Action), std::move(Dependencies));
-  }
-
-  std::deque<GraphNode> Nodes;
-};
+/// A number that nothing else in the process has had.
+unsigned long long newId();
 
 class Stream;
 
@@ -41,10 +26,11 @@ struct Ticket {
 
 /// What the streams that record into one graph share.
 struct Capture {
-  std::unique_ptr<Graph> Recorded = std::make_unique<Graph>();
+  /// Null once the capture has ended.
+  std::shared_ptr<Graph> Recorded;
   const Stream *Origin = nullptr;
   bool Invalidated = false;
-  bool Ended = false;
+  unsigned long long Id = newId();
 };
 
 /// Where a stream or an event stands in a capture.
@@ -52,8 +38,11 @@ struct CapturePoint {
   std::shared_ptr<Capture> Of;
   /// The nodes that what comes next depends on.
   std::vector<GraphNode *> Tail;
+  /// Only for cudaStreamGetCaptureInfo to point at.
+  std::vector<cudaGraphEdgeData> TailEdges;
 
-  bool isActive() const { return Of && !Of->Ended; }
+  bool isActive() const { return Of && Of->Recorded; }
+  void alsoFollow(const std::vector<GraphNode *> &Nodes);
 };
 
 class Stream : public std::enable_shared_from_this<Stream> {
@@ -67,7 +56,10 @@ public:
   void close() { enqueue(nullptr); }
 
   const unsigned Flags;
+  const unsigned long long Id = newId();
   CapturePoint Capturing;
+  /// Hints, which are only given back.
+  std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> Attributes;
 
 private:
   friend Ticket;

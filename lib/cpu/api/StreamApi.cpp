@@ -1,4 +1,4 @@
-// Streams, events and stream capture.
+// Streams and events.
 #include "cpu/api/Device.h"
 
 using namespace llvm;
@@ -42,19 +42,45 @@ cudaError_t getFlags(cudaStream_t Handle, unsigned *Into) {
   return Queue ? give(Into, Queue->Flags) : BadHandle;
 }
 
+cudaError_t getId(cudaStream_t Handle, unsigned long long *Into) {
+  const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  return Queue ? give(Into, Queue->Id) : BadHandle;
+}
+
+cudaError_t getAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
+                         cudaStreamAttrValue *Into) {
+  const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  return Queue ? give(Into, Queue->Attributes[Attribute]) : BadHandle;
+}
+
+cudaError_t setAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
+                         const cudaStreamAttrValue *Value) {
+  const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  if (!Queue)
+    return BadHandle;
+  return Value ? give(&Queue->Attributes[Attribute], *Value) : cudaErrorInvalidValue;
+}
+
+cudaError_t copyAttributes(cudaStream_t To, cudaStream_t From) {
+  const std::shared_ptr<Stream> Ends[] = {device().stream(To), device().stream(From)};
+  return Ends[0] && Ends[1] ? give(&Ends[0]->Attributes, Ends[1]->Attributes) : BadHandle;
+}
+
 /// The priority, and the device's number.
 cudaError_t getZero(cudaStream_t Handle, int *Into) {
   return device().stream(Handle) ? give(Into, 0) : BadHandle;
 }
 
 cudaError_t launchHostFunction(cudaStream_t Handle, cudaHostFn_t Function, void *Data) {
-  return device().submit(Handle, cudaGraphNodeTypeHost,
-                         [=] { return Function(Data), cudaSuccess; });
+  Task Planned;
+  const cudaError_t Status = planHostCall({Function, Data}, Planned);
+  return Status ? Status : device().submit(Handle, std::move(Planned));
 }
 
 cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data, unsigned) {
-  return device().submit(Handle, cudaGraphNodeTypeHost,
-                         [=] { return Function(Handle, cudaSuccess, Data), cudaSuccess; });
+  return device().submit(Handle, {cudaGraphNodeTypeHost, [=] {
+                                    return Function(Handle, cudaSuccess, Data), cudaSuccess;
+                                  }});
 }
 
 cudaError_t createEventWithFlags(cudaEvent_t *Into, unsigned Flags) {
@@ -67,28 +93,14 @@ cudaError_t destroyEvent(cudaEvent_t Handle) {
   return device().Events.remove(Handle) ? cudaSuccess : BadHandle;
 }
 
-cudaError_t record(cudaEvent_t Handle, cudaStream_t On) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
-  const std::shared_ptr<Stream> Queue = device().stream(On);
-  if (!Marker || !Queue)
-    return BadHandle;
-  *Marker = {Marker->Flags};
-  if (Queue->Capturing.isActive()) {
-    Marker->Captured = Queue->Capturing;
-    return cudaSuccess;
-  }
-  Marker->Time = std::make_shared<std::chrono::steady_clock::time_point>();
-  const cudaError_t Status =
-      device().submit(On, cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
-        *Time = std::chrono::steady_clock::now();
-        return cudaSuccess;
-      });
-  Marker->Point = Queue->end();
-  return Status;
-}
-
 cudaError_t recordWithFlags(cudaEvent_t Handle, cudaStream_t On, unsigned Flags) {
-  return Flags == cudaEventRecordDefault ? record(Handle, On) : cudaErrorNotSupported;
+  if (Flags == cudaEventRecordDefault)
+    return recordEvent(Handle, On);
+  if (!device().Events.find(Handle))
+    return BadHandle;
+  return device().isCapturing(On)
+             ? device().submit(On, {.Type = cudaGraphNodeTypeEventRecord, .Details = Handle})
+             : cudaErrorIllegalState;
 }
 
 cudaError_t synchroniseEvent(cudaEvent_t Handle) {
@@ -115,64 +127,55 @@ cudaError_t getElapsed(float *Into, cudaEvent_t From, cudaEvent_t To) {
               std::chrono::duration<float, std::milli>(*Ends[1]->Time - *Ends[0]->Time).count());
 }
 
-cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned) {
+} // namespace
+
+cudaError_t planHostCall(const cudaHostNodeParams &Given, Task &Planned) {
+  if (!Given.fn)
+    return cudaErrorInvalidValue;
+  return give(&Planned, {cudaGraphNodeTypeHost,
+                         [Given] { return Given.fn(Given.userData), cudaSuccess; }, Given});
+}
+
+cudaError_t recordEvent(cudaEvent_t Handle, cudaStream_t On) {
+  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
+  const std::shared_ptr<Stream> Queue = device().stream(On);
+  if (!Marker || !Queue)
+    return BadHandle;
+  *Marker = {Marker->Flags};
+  if (Queue->Capturing.isActive()) {
+    Marker->Captured = Queue->Capturing;
+    return cudaSuccess;
+  }
+  Marker->Time = std::make_shared<std::chrono::steady_clock::time_point>();
+  const cudaError_t Status =
+      device().submit(On, {cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
+                             *Time = std::chrono::steady_clock::now();
+                             return cudaSuccess;
+                           }});
+  Marker->Point = Queue->end();
+  return Status;
+}
+
+cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flags) {
   const std::shared_ptr<Event> Marker = device().Events.find(Awaited);
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Marker || !Queue)
     return BadHandle;
   CapturePoint &Own = Queue->Capturing;
+  if (Own.isActive() && Flags == cudaEventWaitExternal)
+    return device().submit(Handle, {.Type = cudaGraphNodeTypeWaitEvent, .Details = Awaited});
   if (!Marker->Captured.isActive()) {
     if (Own.isActive())
       return Marker->Time ? cudaErrorStreamCaptureIsolation : cudaSuccess;
-    return device().submit(Handle, cudaGraphNodeTypeWaitEvent, [] { return cudaSuccess; },
-                           {Marker->Point});
+    return device().submit(Handle, {cudaGraphNodeTypeWaitEvent}, {Marker->Point});
   }
   if (!Own.isActive())
     Own = {Marker->Captured.Of};
   if (Own.Of != Marker->Captured.Of)
     return cudaErrorStreamCaptureMerge;
-  append_range(Own.Tail, Marker->Captured.Tail);
+  Own.alsoFollow(Marker->Captured.Tail);
   return cudaSuccess;
 }
-
-cudaError_t beginCapture(cudaStream_t Handle, cudaStreamCaptureMode) {
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  if (!Queue || Queue == device().DefaultStream)
-    return Queue ? cudaErrorStreamCaptureUnsupported : BadHandle;
-  if (Queue->Capturing.isActive())
-    return cudaErrorIllegalState;
-  Queue->Capturing = {std::make_shared<Capture>()};
-  Queue->Capturing.Of->Origin = Queue.get();
-  return cudaSuccess;
-}
-
-cudaError_t endCapture(cudaStream_t Handle, cudaGraph_t *Into) {
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  if (!Queue || !Queue->Capturing.isActive())
-    return Queue ? cudaErrorIllegalState : BadHandle;
-  Capture &Ending = *Queue->Capturing.Of;
-  if (Ending.Origin != Queue.get())
-    return cudaErrorStreamCaptureUnmatched;
-  Ending.Ended = true;
-  give(Into, Ending.Invalidated ? nullptr : device().Graphs.add(std::move(Ending.Recorded)));
-  return Ending.Invalidated ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
-}
-
-cudaError_t isCapturing(cudaStream_t Handle, cudaStreamCaptureStatus *Into) {
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  if (!Queue)
-    return BadHandle;
-  return give(Into, !Queue->Capturing.isActive()       ? cudaStreamCaptureStatusNone
-                    : Queue->Capturing.Of->Invalidated ? cudaStreamCaptureStatusInvalidated
-                                                       : cudaStreamCaptureStatusActive);
-}
-
-cudaError_t exchangeCaptureMode(cudaStreamCaptureMode *Mode) {
-  thread_local cudaStreamCaptureMode Own = cudaStreamCaptureModeGlobal;
-  return Mode ? give(Mode, std::exchange(Own, *Mode)) : cudaErrorInvalidValue;
-}
-
-} // namespace
 
 EntryPoints streamEntryPoints() {
   return {ENTRY_POINT(cudaStreamCreate, createStream),
@@ -182,6 +185,10 @@ EntryPoints streamEntryPoints() {
           ENTRY_POINT(cudaStreamSynchronize, synchroniseStream),
           ENTRY_POINT(cudaStreamQuery, queryStream),
           ENTRY_POINT(cudaStreamGetFlags, getFlags),
+          ENTRY_POINT(cudaStreamGetId, getId),
+          ENTRY_POINT(cudaStreamGetAttribute, getAttribute),
+          ENTRY_POINT(cudaStreamSetAttribute, setAttribute),
+          ENTRY_POINT(cudaStreamCopyAttributes, copyAttributes),
           ENTRY_POINT(cudaStreamGetPriority, getZero),
           ENTRY_POINT(cudaStreamGetDevice, getZero),
           ENTRY_POINT(cudaStreamWaitEvent, waitForEvent),
@@ -190,15 +197,11 @@ EntryPoints streamEntryPoints() {
           ENTRY_POINT(cudaEventCreate, createEvent),
           ENTRY_POINT(cudaEventCreateWithFlags, createEventWithFlags),
           ENTRY_POINT(cudaEventDestroy, destroyEvent),
-          ENTRY_POINT(cudaEventRecord, record),
+          ENTRY_POINT(cudaEventRecord, recordEvent),
           ENTRY_POINT(cudaEventRecordWithFlags, recordWithFlags),
           ENTRY_POINT(cudaEventSynchronize, synchroniseEvent),
           ENTRY_POINT(cudaEventQuery, queryEvent),
-          ENTRY_POINT(cudaEventElapsedTime, getElapsed),
-          ENTRY_POINT(cudaStreamBeginCapture, beginCapture),
-          ENTRY_POINT(cudaStreamEndCapture, endCapture),
-          ENTRY_POINT(cudaStreamIsCapturing, isCapturing),
-          ENTRY_POINT(cudaThreadExchangeStreamCaptureMode, exchangeCaptureMode)};
+          ENTRY_POINT(cudaEventElapsedTime, getElapsed)};
 }
 
 } // namespace curepl::cpu

@@ -1,0 +1,72 @@
+#include "cpu/api/Graph.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace curepl::cpu {
+
+std::shared_ptr<Graph> Task::child() const {
+  const auto *Found = std::get_if<std::shared_ptr<Graph>>(&Details);
+  return Found ? *Found : nullptr;
+}
+
+std::shared_ptr<Graph> Graph::clone() const {
+  auto Copy = std::make_shared<Graph>();
+  DenseMap<const GraphNode *, GraphNode *> Twins;
+  for (const GraphNode &Each : Nodes) {
+    GraphNode *Twin = Twins[&Each] = Copy->add(Each.Does, Each.Dependencies);
+    Twin->Original = &Each;
+    Twin->IsEnabled = Each.IsEnabled;
+    if (const std::shared_ptr<Graph> Child = Each.Does.child())
+      Twin->Does.Details = Child->clone();
+  }
+  for (GraphNode &Each : Copy->Nodes)
+    for (GraphNode *&Earlier : Each.Dependencies)
+      Earlier = Twins[Earlier];
+  return Copy;
+}
+
+bool Graph::sort() {
+  std::list<GraphNode> Sorted;
+  DenseSet<const GraphNode *> Placed;
+  const auto IsPlaced = [&](const GraphNode *Node) { return Placed.contains(Node); };
+  for (size_t Before = ~size_t{0}; std::exchange(Before, Placed.size()) != Placed.size();)
+    for (auto Next = Nodes.begin(); Next != Nodes.end();)
+      if (const auto Node = Next++; all_of(Node->Dependencies, IsPlaced)) {
+        Placed.insert(&*Node);
+        Sorted.splice(Sorted.end(), Nodes, Node);
+      }
+  const bool IsAcyclic = Nodes.empty();
+  Nodes.splice(Nodes.begin(), Sorted);
+  return IsAcyclic && all_of(Nodes, [](const GraphNode &Each) {
+           return !Each.Does.child() || Each.Does.child()->sort();
+         });
+}
+
+GraphNode *Graph::copyOf(const GraphNode *Original) {
+  const auto Found =
+      find_if(Nodes, [&](const GraphNode &Each) { return Each.Original == Original; });
+  return Original && Found != Nodes.end() ? &*Found : nullptr;
+}
+
+bool Graph::managesMemory() const {
+  return any_of(Nodes, [](const GraphNode &Each) {
+    return std::holds_alternative<std::shared_ptr<OrderedAllocation>>(Each.Does.Details);
+  });
+}
+
+bool readNodes(const Graph &Owner, const cudaGraphNode_t *Handles, size_t Count,
+               std::vector<GraphNode *> &Into) {
+  for (size_t Index = 0; Index < Count; ++Index) {
+    GraphNode *Node = Handles ? nodeOf(Handles[Index]) : nullptr;
+    if (!Node || Node->Owner != &Owner || is_contained(Into, Node))
+      return false;
+    Into.push_back(Node);
+  }
+  return true;
+}
+
+} // namespace curepl::cpu
