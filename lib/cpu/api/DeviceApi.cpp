@@ -51,7 +51,7 @@ cudaDeviceProp describe() {
   Own.regsPerBlock = Own.regsPerMultiprocessor = 64 << 10;
   Own.sharedMemPerBlock = 48 << 10;
   Own.sharedMemPerBlockOptin = MaxSharedSize;
-  Own.reservedSharedMemPerBlock = 1 << 10;
+  Own.reservedSharedMemPerBlock = ReservedSharedSize;
   Own.sharedMemPerMultiprocessor = MaxSharedSize + Own.reservedSharedMemPerBlock;
   Own.totalConstMem = 64 << 10;
   Own.memPitch = INT32_MAX;

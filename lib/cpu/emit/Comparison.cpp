@@ -31,27 +31,27 @@ constexpr Relation Relations[] = {{"eq", CmpInst::FCMP_OEQ, CmpInst::ICMP_EQ},
                                   {"num", CmpInst::FCMP_ORD},
                                   {"nan", CmpInst::FCMP_UNO}};
 
+const Relation &takeRelation(StepEmitter &E) {
+  for (const Relation &Each : Relations)
+    if (E.take(Each.Name))
+      return Each;
+  E.refuse();
+  return Relations[0];
+}
+
 /// Two predicates: one for each packed element, or else the result and its complement.
 SmallVector<Value *, 2> compare(StepEmitter &E) {
   IRBuilder<> &B = E.B;
   const ptx::Type Type = E.Current.Types.back();
   const bool Flushes = E.take("ftz");
-  const Relation *Found =
-      find_if(Relations, [&](const Relation &Each) { return E.take(Each.Name); });
-  if (Found == std::end(Relations)) {
-    E.refuse();
-    Found = Relations;
-  }
+  const CmpInst::Predicate Wanted =
+      Type.isFloat() ? takeRelation(E).ForFloats : takeIntegerRelation(E, Type.isSigned());
 
   SmallVector<Value *, 2> Results;
   for (unsigned Element = 0; Element < Type.Count; ++Element)
-    Results.push_back(Type.isFloat()
-                          ? B.CreateFCmp(Found->ForFloats, readFloat(E, 0, Type, Element, Flushes),
-                                         readFloat(E, 1, Type, Element, Flushes))
-                          : B.CreateICmp(Type.isSigned()
-                                             ? ICmpInst::getSignedPredicate(Found->ForUnsigned)
-                                             : Found->ForUnsigned,
-                                         E.read(0, Type), E.read(1, Type)));
+    Results.push_back(Type.isFloat() ? B.CreateFCmp(Wanted, readFloat(E, 0, Type, Element, Flushes),
+                                                    readFloat(E, 1, Type, Element, Flushes))
+                                     : B.CreateICmp(Wanted, E.read(0, Type), E.read(1, Type)));
   if (Results.size() < E.Current.Results.size())
     Results.push_back(B.CreateNot(Results[0]));
 
@@ -101,6 +101,11 @@ Value *isNotNegative(StepEmitter &E) {
 }
 
 } // namespace
+
+CmpInst::Predicate takeIntegerRelation(StepEmitter &E, bool IsSigned) {
+  const CmpInst::Predicate ForUnsigned = takeRelation(E).ForUnsigned;
+  return IsSigned ? ICmpInst::getSignedPredicate(ForUnsigned) : ForUnsigned;
+}
 
 bool emitComparison(StepEmitter &E) {
   const Step &Each = E.Current;

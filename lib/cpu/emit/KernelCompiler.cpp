@@ -89,12 +89,13 @@ Expected<CompiledKernel> KernelCompiler::compile(const Program &Code, const Vari
   // Scheduling for a particular core takes a tenth of the time, and gains nothing out of order.
   Entry->addFnAttr("tune-cpu", "x86-64-v4");
 
-  CompiledKernel Compiled{.Width = Launch.Width,
-                          .SplitsRows = Launch.InRows && (!Code.SeesWarps || Launch.WholeRows),
-                          .LocalSize = Code.LocalSize,
-                          .Polls = any_of(Code.Blocks, [](const Block &Each) {
-                            return Each.End == Block::Ending::Poll;
-                          })};
+  CompiledKernel Compiled{
+      .Width = Launch.Width,
+      .SplitsRows = Launch.InRows && (!Code.SeesWarps || Launch.WholeRows),
+      .LocalSize = Code.LocalSize,
+      .Polls =
+          any_of(Code.Blocks, [](const Block &Each) { return Each.End == Block::Ending::Poll; }),
+      .UsesReservedShared = Code.UsesReservedShared};
   if (Error Failed = emitKernel(Analysis(Code, Launch), Self->Window, Self->HasAvx512, *Entry)
                          .moveInto(Compiled.Layout))
     return Failed;

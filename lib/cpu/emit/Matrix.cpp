@@ -66,9 +66,7 @@ Value *readElement(StepEmitter &E, const Layout &From, size_t FirstSource, unsig
     return B.CreateAnd(Word, TensorFloatMask);
   if (Type.isEightBitFloat())
     return widenEightBits(E, B.CreateLShr(Word, 8 * Part), Type);
-  Value *AtTop = B.CreateShl(Word, 32 - (Part + 1) * Type.Bits);
-  return Type.isSigned() ? B.CreateAShr(AtTop, 32 - Type.Bits)
-                         : B.CreateLShr(AtTop, 32 - Type.Bits);
+  return extractBits(E, Word, Part * Type.Bits, Type.Bits, Type.isSigned());
 }
 
 template <class Number>

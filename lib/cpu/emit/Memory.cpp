@@ -268,7 +268,7 @@ void emitSpaceTest(StepEmitter &E) {
     Value *Distance = B.CreateSub(E.read(0, ptx::U64), E.inAllLanes(stateAddress(E, StartField)));
     return B.CreateICmpULT(Distance, E.inAllLanes(Size));
   };
-  Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(MaxSharedSize));
+  Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(SharedEnd));
   Value *IsLocal =
       IsWithin(offsetof(BlockState, Local), stateAddress(E, offsetof(BlockState, LocalSize)));
   const StringRef Tested =
@@ -280,13 +280,17 @@ void emitSpaceTest(StepEmitter &E) {
 
 void emitTransactionBarrier(StepEmitter &E) {
   takeMemoryHints(E);
+  if (E.take("pending_count"))
+    return E.write(0, E.B.CreateLShr(E.read(0), 1));
   E.take("noComplete");
   const bool HasParity = E.take("parity");
   const bool Expects = E.take("expect_tx");
   StringRef Operation = E.takeOneOf(
       {"init", "inval", "arrive", "arrive_drop", "complete_tx", "test_wait", "try_wait"});
   if (Expects)
-    Operation = Operation.empty() ? "expect_tx" : Operation == "arrive" ? "arrive_expect_tx" : "";
+    Operation = Operation.empty()       ? "expect_tx"
+                : Operation == "arrive" ? "arrive_expect_tx"
+                                        : "arrive_drop_expect_tx";
   else if (HasParity)
     Operation = "test_parity";
   const LaneFunction Function = findBarrierOperation(Operation);

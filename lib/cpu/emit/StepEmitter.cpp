@@ -9,6 +9,11 @@ Value *withCanonicalNaN(IRBuilder<> &B, Value *Bits) {
   return B.CreateSelect(B.CreateFCmpUNO(Number, Number), integerLike(Bits, 0x7fffffff), Bits);
 }
 
+Value *extractBits(StepEmitter &E, Value *Word, unsigned First, unsigned Count, bool IsSigned) {
+  Value *AtTop = E.B.CreateShl(Word, 32 - First - Count);
+  return IsSigned ? E.B.CreateAShr(AtTop, 32 - Count) : E.B.CreateLShr(AtTop, 32 - Count);
+}
+
 Constant *integerLike(const Value *Like, int64_t Value) {
   return ConstantInt::get(Like->getType(), Value, true, /*ImplicitTrunc=*/true);
 }
@@ -36,9 +41,9 @@ StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScal
 
 bool StepEmitter::run() {
   const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) ||
-                     emitFloating(*this) || emitInteger(*this) || emitMemory(*this) ||
-                     emitTexture(*this) || emitMatrix(*this) || emitWarp(*this) ||
-                     emitSpecial(*this);
+                     emitVideo(*this) || emitFloating(*this) || emitInteger(*this) ||
+                     emitMemory(*this) || emitTexture(*this) || emitMatrix(*this) ||
+                     emitWarp(*this) || emitSpecial(*this);
   return Known && !Refused && Untaken.empty();
 }
 

@@ -95,6 +95,12 @@ llvm::Constant *floatLike(const llvm::Value *Like, double Value);
 /// Takes and gives the bits of an f32.
 llvm::Value *withCanonicalNaN(llvm::IRBuilder<> &B, llvm::Value *Bits);
 
+/// Extends some bits of an i32 to all of it.
+llvm::Value *extractBits(StepEmitter &E, llvm::Value *Word, unsigned First, unsigned Count,
+                         bool IsSigned);
+/// Takes `.eq`, `.lt` or the like.
+llvm::CmpInst::Predicate takeIntegerRelation(StepEmitter &E, bool IsSigned);
+
 /// Takes state spaces, hints about caches, and the ordering that x86 gives anyway.
 void takeMemoryHints(StepEmitter &E);
 /// Takes `.v2`, `.v4` or `.v8`; one if there is none.
@@ -105,6 +111,7 @@ llvm::Value *lanePointers(StepEmitter &E, size_t Index, ptx::Space Where, uint64
 /// Each family returns false if the opcode is not its own.
 bool emitInteger(StepEmitter &E);
 bool emitBits(StepEmitter &E);
+bool emitVideo(StepEmitter &E);
 bool emitFloating(StepEmitter &E);
 bool emitComparison(StepEmitter &E);
 bool emitConversion(StepEmitter &E);

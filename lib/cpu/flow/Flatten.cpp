@@ -1,6 +1,8 @@
 #include "cpu/flow/Flatten.h"
 
+#include "cpu/flow/DynamicStack.h"
 #include "cpu/flow/Recursion.h"
+#include "cpu/run/Abi.h"
 #include "support/Error.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/DenseMap.h"
@@ -22,7 +24,7 @@ bool hasResults(const ptx::Instruction &Each) {
   if (Each.is("bar", "barrier"))
     return Each.has("red");
   return !Each.Operands.empty() && !Each.Operands[0].IsAddress &&
-         !Each.is("nanosleep", "cp", "setmaxnreg", "pmevent");
+         !Each.is("nanosleep", "cp", "setmaxnreg", "pmevent", "stackrestore");
 }
 
 bool revealsWarps(const ptx::Operation &Each) {
@@ -46,10 +48,10 @@ struct Instance {
 
 class Flattener {
 public:
-  Flattener(const ptx::Module &Module, const StringMap<char *> &Addresses)
-      : Module(Module), Addresses(Addresses) {}
+  Flattener(const ptx::Module &Module, const StringMap<char *> &Addresses, uint64_t StackSize)
+      : Module(Module), Addresses(Addresses), StackSize(StackSize) {}
 
-  Expected<Program> run(const ptx::Function &Kernel, uint64_t StackSize) {
+  Expected<Program> run(const ptx::Function &Kernel) {
     if (Kernel.NeedsClusters)
       return failure("thread block clusters");
     Current = addBlock();
@@ -66,6 +68,7 @@ public:
 
     Code.LocalSize = alignTo(Code.LocalSize, LocalAlignment);
     lowerRecursion(Code, RecursiveCalls, Frame, StackSize);
+    Allocas.place(Frame);
     Code.DynamicSharedOffset = alignTo(Code.StaticSharedSize, SharedAlignment);
     return std::move(Code);
   }
@@ -122,6 +125,10 @@ private:
     for (const ptx::Variable &Each : Module.Variables)
       if (Each.Name == Name && Each.Where == ptx::Space::Shared)
         return sharedAddress(Each);
+    if (Name == "%reserved_smem_offset_1") {
+      Code.UsesReservedShared = true;
+      return {.Value = ReservedSharedOffset};
+    }
     if (Name.starts_with("%"))
       return {
           readSpecial(Name, is_contained({"%clock64", "%globaltimer", "%gridid"}, Name) ? 64 : 32)};
@@ -152,6 +159,8 @@ private:
         addOperand(Into, Item, IsResult);
     else if (!IsResult)
       Into.Sources.push_back(resolve(Given));
+    else if (Given.Kind == Operand::Named)
+      refuse("`" + Into.Text + "` on part of a register");
     else
       Into.Results.push_back(Given.Kind == Operand::Register ? resolve(Given).Register
                                                              : Code.addRegister(64));
@@ -261,6 +270,8 @@ private:
     if (isMatrixOperation(Each) && !Each.has("load"))
       gatherWarp();
     Step Converted = convert(Each);
+    if (DynamicStack::handles(Each))
+      return append_range(Code.Blocks[Current].Steps, Allocas.lower(Converted));
     if (Each.is("shfl", "vote", "match", "redux", "elect") || (Each.is("bar") && Each.has("warp")))
       return addWarpOperation(std::move(Converted));
     if (!Each.is("bar", "barrier") || Each.has("cluster"))
@@ -320,6 +331,12 @@ private:
     add(makeStep("mov", ptx::U32, Self.ReturnSite, Source()));
     Self.Return = addBlock();
     goOnIn(Self.Entry = addBlock());
+    // A return frees what the function took with alloca.
+    if (any_of(Function.Body, DynamicStack::handles)) {
+      const unsigned Saved = Code.addRegister(64);
+      add(Allocas.save(Saved));
+      Code.Blocks[Self.Return].Steps.push_back(Allocas.restore({Saved}));
+    }
     Stack.push_back(&Self);
     for (size_t Position = 0; Position <= Function.Body.size(); ++Position) {
       if (Self.BlockAt.contains(Position))
@@ -334,7 +351,9 @@ private:
 
   const ptx::Module &Module;
   const StringMap<char *> &Addresses;
+  const uint64_t StackSize;
   Program Code;
+  DynamicStack Allocas{Code, StackSize};
   std::string Problem;
   unsigned Current = 0;
   /// The latest block that starts with the whole warp.
@@ -360,7 +379,7 @@ std::vector<uint64_t> parameterOffsets(const ptx::Function &Kernel) {
 
 Expected<Program> flatten(const ptx::Module &Module, const ptx::Function &Kernel,
                           const StringMap<char *> &Addresses, uint64_t StackSize) {
-  return Flattener(Module, Addresses).run(Kernel, StackSize);
+  return Flattener(Module, Addresses, StackSize).run(Kernel);
 }
 
 } // namespace curepl::cpu

@@ -26,7 +26,13 @@ bool isPure(const ptx::Operation &Each) {
       "neg",   "not",      "or",    "popc",  "prmt", "rcp", "rem",   "rsqrt", "sad",  "selp",
       "set",   "setp",     "shf",   "shl",   "shr",  "sin", "slct",  "sqrt",  "sub",  "subc",
       "szext", "tanh",     "testp", "xor",   "fns"};
-  return Opcodes.contains(Each.Opcode);
+  return Opcodes.contains(Each.Opcode) || isVideoOperation(Each);
+}
+
+bool isVideoOperation(const ptx::Operation &Each) {
+  return (Each.Opcode.ends_with("2") || Each.Opcode.ends_with("4")) &&
+         is_contained({"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax", "vset"},
+                      Each.Opcode.drop_back());
 }
 
 bool isMatrixOperation(const ptx::Operation &Each) {

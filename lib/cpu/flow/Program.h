@@ -66,6 +66,7 @@ struct Program {
   uint64_t LocalSize = 0;
   /// It can tell which threads share a warp.
   bool SeesWarps = false;
+  bool UsesReservedShared = false;
 
   unsigned addRegister(unsigned Bits) {
     RegisterBits.push_back(Bits);
@@ -79,6 +80,9 @@ Step makeStep(llvm::StringRef Opcode, ptx::Type Type, llvm::ArrayRef<unsigned> R
 
 /// Its results depend on its sources alone, in the same lane, and it does nothing else.
 bool isPure(const ptx::Operation &Each);
+
+/// One of the SIMD video instructions, such as vadd4.
+bool isVideoOperation(const ptx::Operation &Each);
 
 /// All lanes of a warp do it together, on a matrix that they hold between them.
 bool isMatrixOperation(const ptx::Operation &Each);

@@ -15,6 +15,11 @@ inline constexpr unsigned MaxBlockSize = 1024;
 /// Shared addresses are offsets, and this many bits of them count.
 inline constexpr unsigned SharedAddressBits = 24;
 inline constexpr uint64_t MaxSharedSize = 227 << 10;
+/// Cooperative groups keep their own state after all that a kernel can ask for, however it is
+/// aligned. It is zero when a block starts.
+inline constexpr uint64_t ReservedSharedOffset = MaxSharedSize + 1024;
+inline constexpr uint64_t ReservedSharedSize = 1024;
+inline constexpr uint64_t SharedEnd = ReservedSharedOffset + ReservedSharedSize;
 /// A bad address is replaced by one in the first pages; from this one up it was misaligned.
 inline constexpr unsigned MisalignedShift = 12;
 
@@ -103,6 +108,7 @@ struct CompiledKernel {
   uint64_t LocalSize = 0;
   /// It has a loop that may wait for another block.
   bool Polls = false;
+  bool UsesReservedShared = false;
 };
 
 /// Does for each lane in the mask what is too rare or too irregular to be vector code.

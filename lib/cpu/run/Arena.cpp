@@ -121,8 +121,7 @@ char *Arena::allocateShared() {
     return nullptr;
   SharedStart -= Reach;
   char *Start = bytesAt(SharedStart + Reach / 2);
-  return mprotect(Start, alignTo(MaxSharedSize, 4096), PROT_READ | PROT_WRITE) == 0 ? Start
-                                                                                    : nullptr;
+  return mprotect(Start, alignTo(SharedEnd, 4096), PROT_READ | PROT_WRITE) == 0 ? Start : nullptr;
 }
 
 std::optional<Arena::Allocation> Arena::find(const void *Address) const {

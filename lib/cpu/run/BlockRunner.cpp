@@ -74,6 +74,8 @@ void BlockRunner::start(uint64_t BlockNumber, ArrayRef<Fragment> Initial) {
     State.BlockIndex = {static_cast<uint32_t>(BlockNumber % Grid[0]),
                         static_cast<uint32_t>(BlockNumber / Grid[0] % Grid[1]),
                         static_cast<uint32_t>(BlockNumber / Grid[0] / Grid[1])};
+  if (Kernel->UsesReservedShared)
+    std::memset(State.Shared + ReservedSharedOffset, 0, ReservedSharedSize);
   Arrived = {};
   InitialCount = Initial.size();
   for (const Fragment &Each : Initial)

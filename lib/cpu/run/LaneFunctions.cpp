@@ -24,9 +24,9 @@ struct TransactionBarrier {
   int64_t Bytes : 23;
   uint64_t Phase : 1;
 
-  /// Returns the phase that the change belongs to.
+  /// Returns the state before it: the phase in the lowest bit, and above that the pending count.
   uint64_t change(uint64_t Arrivals, int64_t MoreBytes) {
-    const uint64_t Before = Phase;
+    const uint64_t Before = uint64_t{Pending} << 1 | Phase;
     Pending -= Arrivals;
     Bytes += MoreBytes;
     if (Pending == 0 && Bytes == 0) {
@@ -69,6 +69,10 @@ LaneFunction findBarrierOperation(StringRef Operation) {
             }>)
       .Case("arrive_expect_tx",
             applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(1, Bytes); }>)
+      .Case("arrive_drop_expect_tx", applyToBarriers<[](Barrier &Self, int64_t Bytes) {
+              --Self.Expected;
+              return Self.change(1, Bytes);
+            }>)
       .Case("expect_tx",
             applyToBarriers<[](Barrier &Self, int64_t Bytes) { return Self.change(0, Bytes); }>)
       .Case("complete_tx",
