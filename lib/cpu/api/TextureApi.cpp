@@ -69,8 +69,7 @@ cudaError_t addResource(Texture &Into, const cudaResourceDesc &Given) {
 cudaError_t setSampling(Texture &Into, cudaTextureDesc Sampling, cudaResourceType Resource) {
   TexelFormat &Format = Into.Format;
   Format.IsNormalised |= Sampling.readMode == cudaReadModeNormalizedFloat && Format.ChannelSize < 4;
-  Sampling.sRGB = Sampling.sRGB && Format.IsNormalised && Format.Kind == TexelFormat::Unsigned &&
-                  Format.ChannelSize == 1;
+  Into.Read = Format.reader(Sampling.sRGB);
   for (cudaTextureAddressMode &Mode : Sampling.addressMode) {
     if (Mode > cudaAddressModeBorder)
       return cudaErrorInvalidValue;
@@ -79,8 +78,7 @@ cudaError_t setSampling(Texture &Into, cudaTextureDesc Sampling, cudaResourceTyp
   }
   // Linear memory is not filtered, and reads as zero beyond its ends.
   if (Resource == cudaResourceTypeLinear)
-    Sampling = {.addressMode = {cudaAddressModeBorder, cudaAddressModeClamp, cudaAddressModeClamp},
-                .sRGB = Sampling.sRGB};
+    Sampling = {.addressMode = {cudaAddressModeBorder, cudaAddressModeClamp, cudaAddressModeClamp}};
   Sampling.normalizedCoords |= Resource == cudaResourceTypeMipmappedArray;
   if (!Format.givesFloats()) {
     if (Sampling.filterMode == cudaFilterModeLinear)

@@ -12,56 +12,26 @@ namespace curepl::cpu {
 namespace {
 
 using Mode = TextureFetch::Mode;
-/// Floats, or the bits of integers, which are never filtered.
-using Texel = std::array<float, 4>;
-using Indices = std::array<int64_t, 3>;
 
 /// A filter's weights have eight fractional bits.
 constexpr int WeightBits = 8;
 constexpr int64_t WholeWeight = 1 << WeightBits;
-constexpr int64_t OnBorder = -1;
-
-float fromHalf(uint32_t Bits) {
-  const uint32_t Magnitude = (Bits & 0x7fff) << 13;
-  const float Number = (Bits & 0x7c00) == 0x7c00 ? bit_cast<float>(Magnitude | 0x7f800000)
-                                                 : bit_cast<float>(Magnitude) * 0x1p112F;
-  return Bits & 0x8000 ? -Number : Number;
-}
-
-float fromSrgb(float Encoded) {
-  return Encoded <= 0.04045F ? Encoded / 12.92F : std::pow((Encoded + 0.055F) / 1.055F, 2.4F);
-}
-
-float readChannel(const TexelFormat &Format, const char *Place) {
-  if (Format.ChannelSize == sizeof(float))
-    return *reinterpret_cast<const float *>(Place);
-  const unsigned Width = 8 * Format.ChannelSize;
-  const uint32_t Bits = Width == 8 ? *reinterpret_cast<const uint8_t *>(Place)
-                                   : *reinterpret_cast<const uint16_t *>(Place);
-  if (Format.Kind == TexelFormat::Float)
-    return fromHalf(Bits);
-  const bool IsSigned = Format.Kind == TexelFormat::Signed;
-  const int32_t Number = IsSigned ? SignExtend32(Bits, Width) : static_cast<int32_t>(Bits);
-  if (!Format.IsNormalised)
-    return bit_cast<float>(Number);
-  return std::max(-1.0F,
-                  static_cast<float>(Number) / static_cast<float>(maxUIntN(Width - IsSigned)));
-}
+/// As an offset, it keeps any sum of offsets negative.
+constexpr int64_t OnBorder = INT64_MIN / 4;
 
 /// NaN counts as zero, and what is too far out to tell texels apart is drawn in.
 int64_t floorOf(double Number) {
-  const double Bounded = std::isnan(Number) ? 0 : std::clamp(Number, -0x1p60, 0x1p60);
-  const auto Whole = static_cast<int64_t>(Bounded);
-  return Whole - (static_cast<double>(Whole) > Bounded);
+  constexpr int64_t Far = int64_t{1} << 60;
+  if (!(std::abs(Number) < Far)) [[unlikely]]
+    return Number > 0 ? Far : Number < 0 ? -Far : 0;
+  const auto Whole = static_cast<int64_t>(Number);
+  return Whole - (static_cast<double>(Whole) > Number);
 }
 
 int64_t toFixedPoint(double Number) { return floorOf(Number * WholeWeight + 0.5); }
 
+/// For an index outside the range.
 int64_t bringInRange(int64_t Index, int64_t Size, cudaTextureAddressMode Addressing) {
-  if (Index >= 0 && Index < Size)
-    return Index;
-  if (Addressing == cudaAddressModeBorder)
-    return OnBorder;
   if (Addressing == cudaAddressModeClamp)
     return Index < 0 ? 0 : Size - 1;
   if (Addressing == cudaAddressModeWrap)
@@ -71,20 +41,22 @@ int64_t bringInRange(int64_t Index, int64_t Size, cudaTextureAddressMode Address
 }
 
 /// A texel with no weight does not count, even if it is not finite.
-Texel mix(const Texel &First, int64_t Weight, auto Second) {
-  if (Weight == 0)
-    return First;
+Texel mix(Texel First, int64_t Weight, Texel Second) {
   const float Share = static_cast<float>(Weight) / WholeWeight;
-  Texel Mixed = Second();
-  for (size_t Channel = 0; Channel < Mixed.size(); ++Channel)
-    Mixed[Channel] = (1 - Share) * First[Channel] + Share * Mixed[Channel];
-  return Mixed;
+  return Weight == 0 ? First : (1 - Share) * First + Share * Second;
 }
+
+/// Two neighbours along an axis, as offsets, and the weight of the second.
+struct Pair {
+  int64_t First;
+  int64_t Second;
+  int64_t Weight;
+};
 
 /// One lane's fetch.
 template <unsigned Dimensions> class Sampler {
 public:
-  Sampler(const TextureFetch &Fetch, int Lane)
+  [[gnu::always_inline]] Sampler(const TextureFetch &Fetch, int Lane)
       : Fetch(Fetch), Lane(Lane), Source(textureAt(Fetch.Handle[Lane])), Sampling(Source.Sampling),
         Layer(Fetch.Layer[Lane]) {
     for (unsigned Axis = 0; Axis < Dimensions; ++Axis)
@@ -94,14 +66,13 @@ public:
     Layer = std::min<int64_t>(Layer, Source.Levels[0].Size[2] - 1);
   }
 
-  Texel run() const {
+  [[gnu::always_inline]] Texel run() const {
     const Image &Base = Source.Levels[0];
     if (Fetch.Asked.Kind == Mode::Gather)
       return gather(Base);
     if (Fetch.Asked.Kind == Mode::Indexed)
-      return texel(Base, locate([&](unsigned Axis) {
-                     return static_cast<int32_t>(Fetch.Position[Axis][Lane]);
-                   }));
+      return pick(Base,
+                  [&](unsigned Axis) { return static_cast<int32_t>(Fetch.Position[Axis][Lane]); });
     if (Fetch.Asked.Kind == Mode::WithGradients && Sampling.maxAnisotropy > 1)
       refuse("anisotropic filtering");
     if (Source.LevelCount == 1)
@@ -110,7 +81,8 @@ public:
     if (Sampling.mipmapFilterMode == cudaFilterModePoint)
       return sample(Source.Levels[(Level + WholeWeight / 2) >> WeightBits]);
     const Image *Finer = &Source.Levels[Level >> WeightBits];
-    return mix(sample(Finer[0]), Level % WholeWeight, [&] { return sample(Finer[1]); });
+    const int64_t Weight = Level % WholeWeight;
+    return Weight == 0 ? sample(*Finer) : mix(sample(*Finer), Weight, sample(Finer[1]));
   }
 
 private:
@@ -159,67 +131,67 @@ private:
     return Sampling.normalizedCoords || Fetch.Asked.IsCube ? Level.Size[Axis] : 1;
   }
 
-  Indices locate(auto OnAxis) const {
-    Indices At{0, 0, Layer};
+  /// In bytes.
+  int64_t offsetOf(const Image &Level, unsigned Axis, int64_t Index) const {
+    if (static_cast<uint64_t>(Index) >= Level.Size[Axis]) [[unlikely]] {
+      if (Sampling.addressMode[Axis] == cudaAddressModeBorder)
+        return OnBorder;
+      Index = bringInRange(Index, Level.Size[Axis], Sampling.addressMode[Axis]);
+    }
+    return Index *
+           (Axis == 0 ? Source.Format.size() : Level.Pitch * (Axis == 1 ? 1 : Level.Size[1]));
+  }
+
+  Texel texel(const Image &Level, int64_t Offset) const {
+    return Offset < 0 ? bit_cast<Texel>(Sampling.borderColor)
+                      : Source.Read(Level.row(0, Dimensions == 3 ? 0 : Layer) + Offset);
+  }
+
+  Texel pick(const Image &Level, auto IndexOn) const {
+    int64_t Offset = 0;
     for (unsigned Axis = 0; Axis < Dimensions; ++Axis)
-      At[Axis] = OnAxis(Axis);
-    return At;
+      Offset += offsetOf(Level, Axis, IndexOn(Axis));
+    return texel(Level, Offset);
   }
 
-  Texel texel(const Image &Level, Indices At) const {
-    Texel Read{};
-    for (unsigned Axis = 0; Axis < Dimensions; ++Axis) {
-      At[Axis] = bringInRange(At[Axis], Level.Size[Axis], Sampling.addressMode[Axis]);
-      if (At[Axis] == OnBorder)
-        return bit_cast<Texel>(Sampling.borderColor);
-    }
-    const TexelFormat &Format = Source.Format;
-    const char *Place = Level.row(At[1], At[2]) + At[0] * Format.size();
-    for (unsigned Channel = 0; Channel < Format.Channels; ++Channel) {
-      Read[Channel] = readChannel(Format, Place + Channel * Format.ChannelSize);
-      if (Sampling.sRGB && Channel < 3)
-        Read[Channel] = fromSrgb(Read[Channel]);
-    }
-    return Read;
-  }
-
-  /// The position among the centres of the texels, in fixed point.
-  Indices betweenCentres(const Image &Level) const {
-    return locate(
-        [&](unsigned Axis) { return toFixedPoint(Position[Axis] * scale(Level, Axis) - 0.5); });
-  }
-  Indices cornerOf(const Indices &Between) const {
-    return locate([&](unsigned Axis) { return Between[Axis] >> WeightBits; });
+  /// The texels whose centres are either side of the position.
+  Pair around(const Image &Level, unsigned Axis) const {
+    const int64_t Between = toFixedPoint(Position[Axis] * scale(Level, Axis) - 0.5);
+    const int64_t Index = Between >> WeightBits;
+    return {offsetOf(Level, Axis, Index), offsetOf(Level, Axis, Index + 1),
+            Between & (WholeWeight - 1)};
   }
 
   /// Interpolates along the first `Axes` axes.
   template <unsigned Axes>
-  Texel filter(const Image &Level, Indices Corner, const Indices &Between) const {
+  Texel filter(const Image &Level, const Pair *Pairs, int64_t Offset) const {
     if constexpr (Axes == 0) {
-      return texel(Level, Corner);
+      return texel(Level, Offset);
     } else {
-      const Texel First = filter<Axes - 1>(Level, Corner, Between);
-      ++Corner[Axes - 1];
-      return mix(First, Between[Axes - 1] & (WholeWeight - 1),
-                 [&] { return filter<Axes - 1>(Level, Corner, Between); });
+      const Pair &Last = Pairs[Axes - 1];
+      return mix(filter<Axes - 1>(Level, Pairs, Offset + Last.First), Last.Weight,
+                 filter<Axes - 1>(Level, Pairs, Offset + Last.Second));
     }
   }
 
-  Texel sample(const Image &Level) const {
+  [[gnu::always_inline]] Texel sample(const Image &Level) const {
     if (Sampling.filterMode == cudaFilterModePoint)
-      return texel(Level, locate([&](unsigned Axis) {
-                     return floorOf(Position[Axis] * scale(Level, Axis));
-                   }));
-    const Indices Between = betweenCentres(Level);
-    return filter<Dimensions>(Level, cornerOf(Between), Between);
+      return pick(Level,
+                  [&](unsigned Axis) { return floorOf(Position[Axis] * scale(Level, Axis)); });
+    std::array<Pair, Dimensions> Pairs;
+    for (unsigned Axis = 0; Axis < Dimensions; ++Axis)
+      Pairs[Axis] = around(Level, Axis);
+    return filter<Dimensions>(Level, Pairs.data(), 0);
   }
 
   Texel gather(const Image &Level) const {
-    const Indices Corner = cornerOf(betweenCentres(Level));
-    const auto Take = [&](int X, int Y) {
-      return texel(Level, {Corner[0] + X, Corner[1] + Y, Layer})[Fetch.Asked.GatheredChannel];
+    const Pair X = around(Level, 0);
+    const Pair Y = around(Level, 1);
+    const auto Take = [&](int64_t Offset) {
+      return texel(Level, Offset)[Fetch.Asked.GatheredChannel];
     };
-    return {Take(0, 1), Take(1, 1), Take(1, 0), Take(0, 0)};
+    return Texel{Take(X.First + Y.Second), Take(X.Second + Y.Second), Take(X.Second + Y.First),
+                 Take(X.First + Y.First)};
   }
 
   const TextureFetch &Fetch;
@@ -230,11 +202,11 @@ private:
   std::array<double, 3> Position{};
 };
 
-template <unsigned Dimensions> [[gnu::flatten]] void fetchAll(TextureFetch &Fetch, uint32_t Mask) {
+template <unsigned Dimensions> void fetchAll(TextureFetch &Fetch, uint32_t Mask) {
   forEachLane(Mask, [&](int Lane) {
     const Texel Read = Sampler<Dimensions>(Fetch, Lane).run();
-    for (size_t Channel = 0; Channel < Read.size(); ++Channel)
-      Fetch.Result[Channel][Lane] = bit_cast<uint32_t>(Read[Channel]);
+    for (size_t Channel = 0; Channel < Fetch.Result.size(); ++Channel)
+      Fetch.Result[Channel][Lane] = bit_cast<uint32_t>(float{Read[Channel]});
   });
 }
 

@@ -2,24 +2,13 @@
 #pragma once
 
 #include "cpu/run/Abi.h"
+#include "cpu/run/Texel.h"
 #include <texture_types.h>
 
 namespace curepl::cpu {
 
 inline constexpr unsigned CubeFaces = 6;
 inline constexpr size_t MaxLinearTextureWidth = 1 << 28;
-
-struct TexelFormat {
-  enum Class : uint8_t { Unsigned, Signed, Float };
-  Class Kind = Unsigned;
-  unsigned Channels = 0;
-  unsigned ChannelSize = 0;
-  /// Integers are read as fractions of their range.
-  bool IsNormalised = false;
-
-  unsigned size() const { return Channels * ChannelSize; }
-  bool givesFloats() const { return Kind == Float || IsNormalised; }
-};
 
 /// Rows of texels, in slices or layers. No size is zero.
 struct Image {
@@ -37,6 +26,7 @@ struct Texture {
 
   uint64_t Mark = LiveMark;
   TexelFormat Format;
+  TexelReader Read = nullptr;
   /// With the modes that apply, where those differ from the ones that were asked for.
   cudaTextureDesc Sampling{};
   unsigned LevelCount = 0;
