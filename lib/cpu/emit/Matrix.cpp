@@ -163,12 +163,11 @@ void emitTransfer(StepEmitter &E, bool Stores) {
   if (Held.registers() == 0 || ElementSize == 0)
     return E.refuse();
 
-  RecordCall Call(E, transferMatrix);
+  RecordCall Call(E, Stores ? storeMatrix : loadMatrix);
   const auto Byte = [](unsigned Number) { return static_cast<uint8_t>(Number); };
   Call.setConstant(offsetof(MatrixTransfer, Asked),
-                   MatrixTransfer::Form{Stores, Byte(ElementSize), Byte(Held.Run),
-                                        Byte(Held.down()), Byte(Held.across()), Matrix == "b",
-                                        IsTransposed});
+                   MatrixTransfer::Form{Byte(ElementSize), Byte(Held.Run), Byte(Held.down()),
+                                        Byte(Held.across()), Matrix == "b", IsTransposed});
   // All lanes have the same address and stride.
   Call.set(offsetof(MatrixTransfer, Start),
            E.Kernel.ofFirstLane(lanePointers(E, 0, spaceOf(Each), ElementSize)));

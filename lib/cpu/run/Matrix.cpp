@@ -16,33 +16,33 @@ void requireWholeWarp(uint32_t Mask) {
   escape(cudaErrorLaunchFailure);
 }
 
-template <auto AddProduct, class Number>
+/// `AddProducts` takes a row of sums, an element of A and a row of B.
+template <auto AddProducts, class Number>
 void multiply(MatrixProduct<Number> &Product, uint32_t Mask) {
   requireWholeWarp(Mask);
   const auto [Down, Across, Depth] = Product.Size;
-  using Row = std::array<Number, TileRows>;
+  using Row [[gnu::vector_size(TileRows * sizeof(Number))]] = Number;
   for (unsigned Right = 0; Right < Across; ++Right) {
     // With B in rows, the innermost loop is vector arithmetic.
-    std::array<Row, LanesPerRow * std::tuple_size_v<decltype(Product.B)>> RowsOfB;
-    for (unsigned Step = 0; Step < Depth; ++Step)
-      for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
-        RowsOfB[Step * LanesPerRow + Lane % LanesPerRow][Lane / LanesPerRow] =
-            Product.B[Right * Depth + Step][Lane];
+    Row RowsOfB[LanesPerRow * std::tuple_size_v<decltype(Product.B)>];
+    for (unsigned K = 0; K < Depth * LanesPerRow; ++K) {
+      const Number *Column = &Product.B[Right * Depth + K / LanesPerRow][K % LanesPerRow];
+      Row Gathered{};
+      for (unsigned Index = 0; Index < TileRows; ++Index)
+        Gathered[Index] = Column[Index * LanesPerRow];
+      RowsOfB[K] = Gathered;
+    }
 
     for (unsigned Left = 0; Left < Down; ++Left) {
       PerLane<Number> *Tile = &Product.Sums[2 * (Right * Down + Left)];
       for (unsigned First = 0; First < WarpSize; First += LanesPerRow) {
-        Row Sums;
-#pragma GCC unroll 8
+        Row Sums{};
         for (unsigned Column = 0; Column < TileRows; ++Column)
           Sums[Column] = Tile[Column % 2][First + Column / 2];
-        for (unsigned K = 0; K < Depth * LanesPerRow; ++K) {
-          const Number OfA = Product.A[Left * Depth + K / LanesPerRow][First + K % LanesPerRow];
-#pragma GCC unroll 8
-          for (unsigned Column = 0; Column < TileRows; ++Column)
-            Sums[Column] = AddProduct(OfA, RowsOfB[K][Column], Sums[Column]);
-        }
-#pragma GCC unroll 8
+        for (unsigned Step = 0; Step < Depth; ++Step)
+          for (unsigned Lane = 0; Lane < LanesPerRow; ++Lane)
+            AddProducts(Sums, Product.A[Left * Depth + Step][First + Lane],
+                        RowsOfB[Step * LanesPerRow + Lane]);
         for (unsigned Column = 0; Column < TileRows; ++Column)
           Tile[Column % 2][First + Column / 2] = Sums[Column];
       }
@@ -50,9 +50,15 @@ void multiply(MatrixProduct<Number> &Product, uint32_t Mask) {
   }
 }
 
-constexpr auto AddPlainProduct = [](auto A, auto B, auto Sum) { return A * B + Sum; };
+constexpr auto AddPlainProducts = [](auto &Sums, auto A, const auto &B) { Sums += A * B; };
 
-template <size_t ElementSize> void transfer(MatrixTransfer &Transfer) {
+template <auto AddProduct>
+constexpr auto InEachColumn = [](auto &Sums, auto A, const auto &B) {
+  for (unsigned Column = 0; Column < TileRows; ++Column)
+    Sums[Column] = AddProduct(A, B[Column], Sums[Column]);
+};
+
+template <bool Stores, size_t ElementSize> void transferElements(MatrixTransfer &Transfer) {
   const MatrixTransfer::Form Asked = Transfer.Asked;
   constexpr size_t RegisterSize = std::max<size_t>(ElementSize, 4);
   constexpr size_t PerRegister = RegisterSize / ElementSize;
@@ -67,12 +73,18 @@ template <size_t ElementSize> void transfer(MatrixTransfer &Transfer) {
                    (Across * LanesPerRow * Asked.Run + Index % Asked.Run) * ColumnStep;
     char *Held = &Transfer.Registers[Index / PerRegister * WarpSize * RegisterSize +
                                      Index % PerRegister * ElementSize];
-    for (size_t Lane = 0; Lane < WarpSize; ++Lane, Held += RegisterSize) {
-      char *Place =
-          Corner + Lane / LanesPerRow * RowStep + Lane % LanesPerRow * Asked.Run * ColumnStep;
-      std::memcpy(Asked.Stores ? Place : Held, Asked.Stores ? Held : Place, ElementSize);
-    }
+    for (size_t Row = 0; Row < TileRows; ++Row)
+      for (size_t Lane = 0; Lane < LanesPerRow; ++Lane, Held += RegisterSize) {
+        char *Place = Corner + Row * RowStep + Lane * Asked.Run * ColumnStep;
+        std::memcpy(Stores ? Place : Held, Stores ? Held : Place, ElementSize);
+      }
   }
+}
+
+template <bool Stores> void transfer(MatrixTransfer &Transfer) {
+  static constexpr std::array BySize{transferElements<Stores, 1>, transferElements<Stores, 2>,
+                                     transferElements<Stores, 4>, transferElements<Stores, 8>};
+  BySize[std::countr_zero(Transfer.Asked.ElementSize)](Transfer);
 }
 
 /// Visits the row of a tile that each lane has the address of.
@@ -88,32 +100,35 @@ constexpr size_t RowSize = TileRows * sizeof(uint16_t);
 
 void multiplySingles(MatrixProduct<float> &Product, uint32_t Mask) {
   // The factors are narrow enough for their product to be exact.
-  multiply<AddPlainProduct>(Product, Mask);
+  multiply<AddPlainProducts>(Product, Mask);
 }
 
 void multiplyDoubles(MatrixProduct<double> &Product, uint32_t Mask) {
-  multiply<[](double A, double B, double Sum) { return std::fma(A, B, Sum); }>(Product, Mask);
+  multiply<InEachColumn<[](double A, double B, double Sum) { return std::fma(A, B, Sum); }>>(
+      Product, Mask);
 }
 
 void multiplyIntegers(MatrixProduct<uint32_t> &Product, uint32_t Mask) {
-  multiply<AddPlainProduct>(Product, Mask);
+  multiply<AddPlainProducts>(Product, Mask);
 }
 
 void countCommonBits(MatrixProduct<uint32_t> &Product, uint32_t Mask) {
-  multiply<[](uint32_t A, uint32_t B, uint32_t Sum) { return std::popcount(A & B) + Sum; }>(Product,
-                                                                                            Mask);
+  multiply<InEachColumn<[](uint32_t A, uint32_t B, uint32_t Sum) {
+    return std::popcount(A & B) + Sum;
+  }>>(Product, Mask);
 }
 
 void countDifferentBits(MatrixProduct<uint32_t> &Product, uint32_t Mask) {
-  multiply<[](uint32_t A, uint32_t B, uint32_t Sum) { return std::popcount(A ^ B) + Sum; }>(Product,
-                                                                                            Mask);
+  multiply<InEachColumn<[](uint32_t A, uint32_t B, uint32_t Sum) {
+    return std::popcount(A ^ B) + Sum;
+  }>>(Product, Mask);
 }
 
-void transferMatrix(MatrixTransfer &Transfer, uint32_t Mask) {
-  if (Transfer.Asked.Stores)
-    requireWholeWarp(Mask);
-  static constexpr std::array BySize{transfer<1>, transfer<2>, transfer<4>, transfer<8>};
-  BySize[std::countr_zero(Transfer.Asked.ElementSize)](Transfer);
+void loadMatrix(MatrixTransfer &Transfer, uint32_t) { transfer<false>(Transfer); }
+
+void storeMatrix(MatrixTransfer &Transfer, uint32_t Mask) {
+  requireWholeWarp(Mask);
+  transfer<true>(Transfer);
 }
 
 void moveTiles(TileTransfer &Transfer, uint32_t Mask) {

@@ -42,7 +42,6 @@ void countDifferentBits(MatrixProduct<uint32_t> &Product, uint32_t Mask);
 struct MatrixTransfer {
   static constexpr unsigned MaxRegisters = 8;
   struct Form {
-    bool Stores;
     uint8_t ElementSize;
     /// How many elements a lane has of each tile.
     uint8_t Run;
@@ -61,7 +60,8 @@ struct MatrixTransfer {
   uint64_t Stride;
   Form Asked;
 };
-void transferMatrix(MatrixTransfer &Transfer, uint32_t Mask);
+void loadMatrix(MatrixTransfer &Transfer, uint32_t Mask);
+void storeMatrix(MatrixTransfer &Transfer, uint32_t Mask);
 
 /// Moves tiles of 16-bit elements, for ldmatrix, stmatrix and movmatrix.
 struct TileTransfer {
