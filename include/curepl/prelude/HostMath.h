@@ -1,14 +1,7 @@
 // The mathematics that nvcc gives host code and Clang declares for the device only. Without it,
-// `min(1, 2)` or `isnan(x)` has "no matching function" in a host function, and "no definition" at
+// `min(1, 2)` has "no matching function" in a host function, and "no definition" at
 // the prompt. Each name is already taken by a device function, so the user loses none.
 #pragma once
-
-using std::fpclassify;
-using std::isfinite;
-using std::isinf;
-using std::isnan;
-using std::isnormal;
-using std::signbit;
 
 // The pairs of types that nvcc takes. Mixed signs compare as unsigned, and a NaN is passed over.
 #define __CUREPL_PAIR(Result, Left, Right)                                                         \
@@ -62,3 +55,7 @@ __CUREPL_FALLBACK(ullmax)
 #undef __CUREPL_FALLBACK
 #undef __CUREPL_PAIRS
 #undef __CUREPL_PAIR
+
+template <class = void> void sincos(float __x, float *__sine, float *__cosine) {
+  sincosf(__x, __sine, __cosine);
+}
