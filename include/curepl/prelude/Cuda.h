@@ -53,6 +53,10 @@
 #include "OrderedAtomics.h"
 #include "WideAtomics.h"
 
+// Clang's is empty, so `#if __CUDACC__` is an "expected value in expression".
+#undef __CUDACC__
+#define __CUDACC__ 1
+
 // Without them, code that tests for a recent CUDA takes its path for the oldest.
 #define __CUDACC_VER_MAJOR__ (CUDA_VERSION / 1000)
 #define __CUDACC_VER_MINOR__ (CUDA_VERSION % 1000 / 10)
