@@ -3,8 +3,10 @@
 #ifndef CUREPL_HIP_RUNTIME_H
 #define CUREPL_HIP_RUNTIME_H
 
+#include "detail/Atomics.h"
 #include "detail/Warp.h"
 #include "hip_runtime_api.h"
+#include "hip_vector_types.h"
 
 #ifndef __HIPCC__
 #define __HIPCC__ 1

@@ -8,12 +8,6 @@
 #define __HIP_PLATFORM_NVIDIA__ 1
 #endif
 
-// The release whose signatures these headers follow.
-#define HIP_VERSION_MAJOR 6
-#define HIP_VERSION_MINOR 0
-#define HIP_VERSION_PATCH 0
-#define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)
-
 #define HIP_SYMBOL(Symbol) Symbol
 
 #include "detail/Adapters.h"
@@ -22,5 +16,7 @@
 #include "detail/Execution.h"
 #include "detail/Graphs.h"
 #include "detail/Memory.h"
+#include "detail/Textures.h"
+#include "hip_version.h"
 
 #endif

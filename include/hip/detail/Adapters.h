@@ -18,6 +18,8 @@ inline cudaMemLocation locationOf(int Device) {
 }
 } // namespace curepl::hip
 
+inline cudaError_t hipCUDAErrorTohipError(cudaError_t Error) { return Error; }
+
 inline cudaError_t hipInit(unsigned Flags) {
   return Flags ? cudaErrorInvalidValue : cudaFree(nullptr);
 }

@@ -1,0 +1,71 @@
+// HIP's names for arrays, and for texture and surface objects.
+
+#ifndef CUREPL_HIP_DETAIL_TEXTURES_H
+#define CUREPL_HIP_DETAIL_TEXTURES_H
+
+#define hipArray cudaArray
+#define hipArray_t cudaArray_t
+#define hipArray_const_t cudaArray_const_t
+#define hipArrayDefault cudaArrayDefault
+#define hipArrayLayered cudaArrayLayered
+#define hipArraySurfaceLoadStore cudaArraySurfaceLoadStore
+#define hipArrayCubemap cudaArrayCubemap
+#define hipArrayTextureGather cudaArrayTextureGather
+#define hipMallocArray cudaMallocArray
+#define hipMalloc3DArray cudaMalloc3DArray
+#define hipFreeArray cudaFreeArray
+#define hipArrayGetInfo cudaArrayGetInfo
+#define hipMemcpy2DToArray cudaMemcpy2DToArray
+#define hipMemcpy2DToArrayAsync cudaMemcpy2DToArrayAsync
+#define hipMemcpy2DFromArray cudaMemcpy2DFromArray
+#define hipMemcpy2DFromArrayAsync cudaMemcpy2DFromArrayAsync
+#define hipMemcpyToArray cudaMemcpyToArray
+#define hipMemcpyFromArray cudaMemcpyFromArray
+#define hipMipmappedArray_t cudaMipmappedArray_t
+#define hipMallocMipmappedArray cudaMallocMipmappedArray
+#define hipFreeMipmappedArray cudaFreeMipmappedArray
+#define hipGetMipmappedArrayLevel cudaGetMipmappedArrayLevel
+
+#define hipCreateChannelDesc cudaCreateChannelDesc
+#define hipGetChannelDesc cudaGetChannelDesc
+#define hipChannelFormatDesc cudaChannelFormatDesc
+#define hipChannelFormatKind cudaChannelFormatKind
+#define hipChannelFormatKindSigned cudaChannelFormatKindSigned
+#define hipChannelFormatKindUnsigned cudaChannelFormatKindUnsigned
+#define hipChannelFormatKindFloat cudaChannelFormatKindFloat
+#define hipChannelFormatKindNone cudaChannelFormatKindNone
+#define hipResourceDesc cudaResourceDesc
+#define hipResourceViewDesc cudaResourceViewDesc
+#define hipResourceType cudaResourceType
+#define hipResourceTypeArray cudaResourceTypeArray
+#define hipResourceTypeMipmappedArray cudaResourceTypeMipmappedArray
+#define hipResourceTypeLinear cudaResourceTypeLinear
+#define hipResourceTypePitch2D cudaResourceTypePitch2D
+
+#define hipTextureObject_t cudaTextureObject_t
+#define hipTextureDesc cudaTextureDesc
+#define hipCreateTextureObject cudaCreateTextureObject
+#define hipDestroyTextureObject cudaDestroyTextureObject
+#define hipGetTextureObjectResourceDesc cudaGetTextureObjectResourceDesc
+#define hipGetTextureObjectTextureDesc cudaGetTextureObjectTextureDesc
+#define hipTextureAddressMode cudaTextureAddressMode
+#define hipAddressModeWrap cudaAddressModeWrap
+#define hipAddressModeClamp cudaAddressModeClamp
+#define hipAddressModeMirror cudaAddressModeMirror
+#define hipAddressModeBorder cudaAddressModeBorder
+#define hipTextureFilterMode cudaTextureFilterMode
+#define hipFilterModePoint cudaFilterModePoint
+#define hipFilterModeLinear cudaFilterModeLinear
+#define hipTextureReadMode cudaTextureReadMode
+#define hipReadModeElementType cudaReadModeElementType
+#define hipReadModeNormalizedFloat cudaReadModeNormalizedFloat
+
+#define hipSurfaceObject_t cudaSurfaceObject_t
+#define hipCreateSurfaceObject cudaCreateSurfaceObject
+#define hipDestroySurfaceObject cudaDestroySurfaceObject
+#define hipSurfaceBoundaryMode cudaSurfaceBoundaryMode
+#define hipBoundaryModeZero cudaBoundaryModeZero
+#define hipBoundaryModeClamp cudaBoundaryModeClamp
+#define hipBoundaryModeTrap cudaBoundaryModeTrap
+
+#endif
