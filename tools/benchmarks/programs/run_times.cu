@@ -21,6 +21,12 @@ KERNEL(saxpy) {
     Out[Index] = 2.5F * A[Index] + B[Index];
 }
 
+KERNEL(float4_update) {
+  float4 Four = reinterpret_cast<const float4 *>(A)[column()];
+  Four.w += 1;
+  reinterpret_cast<float4 *>(Out)[column()] = Four;
+}
+
 KERNEL(reduction) {
   __shared__ float Sums[Threads];
   float Sum = 0;
@@ -179,6 +185,7 @@ struct Case {
 constexpr int Side = 4096, Order = 2048, Bodies = 1 << 16, Blocks = Elements / Threads;
 const Case Cases[] = {
     CASE(saxpy, Blocks, Threads, Elements, Elements),
+    CASE(float4_update, Blocks / 4, Threads, Elements, Elements),
     CASE(reduction, 1024, Threads, Elements, 1024),
     CASE(matrix_product, {Order / Tile, Order / Tile}, {Tile, Tile}, Order, Order *Order),
     CASE(stencil, {Side / Tile, Side / Tile}, {Tile, Tile}, Side, Elements),
