@@ -3,7 +3,7 @@
 #ifndef CUREPL_HIP_FP16_H
 #define CUREPL_HIP_FP16_H
 
-#include "detail/Warp.h"
+#include "hip_runtime.h"
 
 #include <cuda_fp16.h>
 

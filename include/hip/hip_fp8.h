@@ -3,6 +3,9 @@
 #ifndef CUREPL_HIP_FP8_H
 #define CUREPL_HIP_FP8_H
 
+#include "hip_bf16.h"
+#include "hip_fp16.h"
+
 #include <cuda_fp8.h>
 
 #define __hip_fp8_e4m3 __nv_fp8_e4m3
