@@ -24,14 +24,17 @@ curepl_library(curepl_executor executor executor/cuda USES curepl_cpu)
 target_link_options(curepl_compiler INTERFACE
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")
 
-# NvccRules.cpp stands in front of two of Clang's functions.
-set(check_initialiser _ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
-set(configure_launch
-    _ZN5clang8SemaCUDA19ActOnExecConfigExprEPNS_5ScopeENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES3_)
-set_property(SOURCE compiler/frontend/NvccRules.cpp PROPERTY COMPILE_DEFINITIONS
-  CHECK_INITIALISER="${check_initialiser}" CONFIGURE_LAUNCH="${configure_launch}")
-target_link_options(curepl_frontend INTERFACE
-  "LINKER:--wrap=${check_initialiser},--wrap=${configure_launch}")
+# wrap_clang(MACRO SYMBOL): NvccRules.cpp stands in front of that function of Clang's.
+function(wrap_clang macro symbol)
+  set_property(SOURCE compiler/frontend/NvccRules.cpp APPEND
+               PROPERTY COMPILE_DEFINITIONS ${macro}="${symbol}")
+  target_link_options(curepl_frontend INTERFACE "LINKER:--wrap=${symbol}")
+endfunction()
+wrap_clang(CHECK_INITIALISER _ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE)
+wrap_clang(CONFIGURE_LAUNCH
+  _ZN5clang8SemaCUDA19ActOnExecConfigExprEPNS_5ScopeENS_14SourceLocationEN4llvm15MutableArrayRefIPNS_4ExprEEES3_)
+wrap_clang(BUILD_ASSEMBLY
+  _ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_)
 
 # These headers are most of what each file compiles.
 target_precompile_headers(curepl_frontend PRIVATE <clang/Sema/Sema.h> <llvm/IR/Module.h>)

@@ -49,6 +49,11 @@ if unit_tests.exists():
 if importlib.util.find_spec("jupyter_kernel_test"):
     config.available_features.add("jupyter")
 
+if shutil.which("gdb"):
+    config.available_features.add("gdb")
+if (build / "env/bin/nvdisasm").exists() or shutil.which("nvdisasm"):
+    config.available_features.add("nvdisasm")
+
 cmake = build / "env/bin/cmake"
 if cmake.exists() and curepl.parent.parent == build:
     config.available_features.add("build-tree")

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "compiler/ParsedInput.h"
+#include "compiler/SourceLines.h"
 #include "protocol/CompilerMessages.h"
+#include "support/Error.h"
 #include "llvm/Support/Error.h"
 
 namespace curepl {
@@ -13,6 +15,12 @@ public:
 
   /// Puts the code in the reply. A back end that has failed is not used again.
   virtual llvm::Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) = 0;
+
+  /// Answers `.ir`, `.ptx` or `.sass`. `Resolved` is the symbol that the name stands for, if known.
+  virtual llvm::Expected<std::string> list(const Query &Question, llvm::StringRef Resolved,
+                                           const SourceLines &Lines) {
+    return failure("there is no device code with -x c++");
+  }
 
   /// Gets ready for the next input while the session runs this one.
   virtual void prepare() {}

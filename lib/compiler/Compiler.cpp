@@ -78,7 +78,29 @@ private:
     Back->prepare();
   }
 
-  void handle(const Query &Question) { Session.send(Front->answer(Question)); }
+  /// The kernel that C++ takes the name for, instantiated if need be; empty if that is not one
+  /// kernel.
+  std::string resolveKernel(const std::string &Name) {
+    const CompileInput Input{.Number = UINT_MAX,
+                             .Text = "__device__ auto __curepl_wanted = &" + Name + ";",
+                             .Replay = true};
+    CompileReply Reply;
+    std::optional<ParsedInput> Parsed = Front->compile(Input, Reply);
+    const GlobalVariable *Pointer =
+        Parsed ? Parsed->Module->getNamedGlobal("__curepl_wanted") : nullptr;
+    const std::string Symbol = Pointer ? Pointer->getInitializer()->getName().str() : "";
+    return Pointer && !errorToBool(Back->build(std::move(*Parsed), Input, Reply)) ? Symbol : "";
+  }
+
+  void handle(const Query &Question) {
+    if (!is_contained({"ir", "ptx", "sass"}, Question.Topic))
+      return Session.send(Answer{Front->answer(Question)});
+    const std::string Resolved = resolveKernel(Question.Subject);
+    Answer Listing{{""}};
+    Listing.Failure =
+        toString(Back->list(Question, Resolved, Front->userLines()).moveInto(Listing.Lines[0]));
+    Session.send(Listing);
+  }
 
   void handle(const ForkCompiler &) {
     Channel Copy(Session.takeAttached());

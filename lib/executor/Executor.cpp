@@ -6,8 +6,11 @@
 #include "executor/Relay.h"
 #include "executor/ScalarText.h"
 #include "executor/StaticGuards.h"
+#include "executor/Timing.h"
 #include "executor/ValuePrinter.h"
 #include "executor/cuda/Device.h"
+#include "executor/cuda/DeviceMemory.h"
+#include "executor/cuda/Reports.h"
 #include "support/Environment.h"
 #include "support/Error.h"
 #include "support/SymbolNames.h"
@@ -34,6 +37,8 @@ void flushOutput() {
   std::clog.flush();
   std::fflush(nullptr);
 }
+
+Error noDevice() { return failure("there is no device with -x c++"); }
 
 /// Sends a standard stream to /dev/null while it lives.
 class Silence {
@@ -118,20 +123,16 @@ private:
       Function = va_arg(Rest, void *);
     va_end(Rest);
 
-    std::vector<char> Fetched;
-    if (Described.OnDevice) {
-      Fetched.resize(Described.Shapes[0].Size);
-      if (Error Failed = Current->Cuda->read(Value, Fetched))
-        throw std::runtime_error("cannot read the device variable: " + toString(std::move(Failed)));
-      Value = Fetched.data();
-    }
-    Shown = printValue(Described, Functions, Value);
+    std::optional<DeviceMemory> Remote;
+    if (Current->Cuda)
+      Remote.emplace(*Current->Cuda, Current->WaitsForDevice);
+    const PrintedValue Printed{Described, Functions, Value, Remote ? &*Remote : nullptr};
+    Shown = printValue(Printed);
     if (Described.TypeName.empty())
       return;
     std::cout.flush();
     if (Current->Notebook) {
-      Current->Notebook->send(
-          {Relayed::Topic::Value, Shown, printBundle(Described, Functions, Value)});
+      Current->Notebook->send({Relayed::Topic::Value, Shown, printBundle(Printed)});
       return;
     }
     Shown += '\n';
@@ -251,6 +252,50 @@ private:
     Session.send(ExecutorReply(Progress::Resumed));
   }
 
+  Error startMeasuring(Measurement Kind) {
+    if (Kind == Measurement::None || !Cuda)
+      return Kind == Measurement::Profile ? noDevice() : Error::success();
+    if (Cuda->Launches.isCapturing())
+      return failure("nothing runs during a stream capture, so nothing can be measured");
+    Cuda->Launches.wait();
+    return Kind == Measurement::Profile ? Cuda->Api->startRecording() : Error::success();
+  }
+
+  std::string time(ArrayRef<void (*)()> Statements) {
+    bool HasLaunched = false;
+    const auto Run = [&](size_t Times) {
+      for (; Times > 0 && !Guard.isInterrupted(); --Times)
+        for (const auto Statement : Statements)
+          Statement();
+      return Times == 0;
+    };
+    const auto Wait = [&] {
+      HasLaunched |= Cuda->Launches.hasPendingWork();
+      return Cuda->Launches.wait() && !Cuda->Launches.hasRefusedLaunch();
+    };
+    return timeStatement(Run, Cuda ? function_ref<bool()>(Wait) : nullptr,
+                         [&] { return HasLaunched; });
+  }
+
+  /// Returns the report of `.time`, if that is what the input is for.
+  std::string runEntries(const RunInput &Input, const Addresses &Linked) {
+    const std::vector<std::string> &Names = Input.Host.Entries;
+    std::vector<void (*)()> Timed;
+    for (const std::string &Name : Names) {
+      // A value is shown as the kernels before it leave it.
+      if (Input.Host.EndsWithValue && &Name == &Names.back() && Names.size() > 1)
+        waitForDevice();
+      const auto Entry = reinterpret_cast<void (*)()>(Linked.lookup(Name));
+      if (Input.Measure == Measurement::Time && Name.starts_with(StatementPrefix))
+        Timed.push_back(Entry);
+      else if (!Guard.isInterrupted())
+        Entry();
+    }
+    if (Input.Measure == Measurement::Profile)
+      Cuda->Launches.wait();
+    return Timed.empty() ? "" : time(Timed);
+  }
+
   RunReport run(RunInput &Input) {
     Running = Input.Number;
     WaitsForDevice = Input.WaitForDevice;
@@ -266,20 +311,16 @@ private:
     for (const std::string &Name : Input.Host.Finalizers)
       addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
 
+    if (Error Failed = startMeasuring(Input.Measure))
+      return {Outcome::Failed, toString(std::move(Failed))};
+    std::string Output;
     const std::optional<Fault> Happened = Guard.run([&] {
       // A library's objects stay, whatever becomes of the input that first needed them.
       Running = 0;
       for (const auto Construct : Memory->takeConstructors())
         Construct();
       Running = Input.Number;
-      for (const std::string &Name : Input.Host.Entries) {
-        // A value is shown as the kernels before it leave it.
-        if (Input.Host.EndsWithValue && &Name == &Input.Host.Entries.back() &&
-            Input.Host.Entries.size() > 1)
-          waitForDevice();
-        if (!Guard.isInterrupted())
-          reinterpret_cast<void (*)()>(Linked->lookup(Name))();
-      }
+      Output = runEntries(Input, *Linked);
       waitForDevice();
     });
     // A copy that user code forked must not answer the session too.
@@ -289,7 +330,11 @@ private:
     }
     if (Happened && Happened->Signal != interruptSignal())
       Guard.run([&] { waitForDevice(); });
+    if (Input.Measure == Measurement::Profile)
+      Output = describeProfile(Cuda->Api->stopRecording());
     RunReport Launches = Cuda ? Cuda->Launches.takeReport() : RunReport();
+    if (!Happened && Launches.Result == Outcome::Done)
+      Launches.Output = std::move(Output);
     if (!Happened || Launches.Result > Outcome::Failed)
       return Launches;
     // The failed launch may well be why the input failed.
@@ -369,6 +414,22 @@ private:
 
   void handle(const StartRelay &) {
     Notebook = std::make_unique<Relay>(Channel(Session.takeAttached()));
+  }
+
+  Expected<std::string> describe(DescribeState::Topic Subject) {
+    if (Subject == DescribeState::Topic::Debugger)
+      return inviteDebugger();
+    if (!Cuda)
+      return noDevice();
+    return Subject == DescribeState::Topic::Kernels ? describeKernels(*Cuda)
+                                                    : describeDevice(*Cuda->Api);
+  }
+
+  void handle(const DescribeState &Request) {
+    RunReport Report;
+    if (Error Failed = describe(Request.Subject).moveInto(Report.Output))
+      Report = {Outcome::Failed, toString(std::move(Failed))};
+    answer(Report);
   }
 
   void handle(const ReadEnvironment &) { answer({.Message = encode(wholeEnvironment())}); }

@@ -143,6 +143,7 @@ Expected<Addresses> Jit::link(unsigned Input, const HostCode &Code, const Addres
     return failure(Problem.empty() ? General : Problem);
   }
 
+  Added.ForDebugger = std::make_unique<DebugObject>(Code.Object, Memory.sections());
   Addresses Result = Provided;
   for (const auto &[Name, Symbol] : *Symbols)
     Result[*Name] = Symbol.getAddress().toPtr<void *>();

@@ -1,6 +1,7 @@
 // Links each input's object file into this process with ORC, and takes it out again.
 #pragma once
 
+#include "executor/Debugger.h"
 #include "executor/JitMemory.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -40,6 +41,7 @@ private:
     unsigned Number;
     llvm::orc::ResourceTrackerSP Symbols;
     std::vector<std::pair<char *, uint64_t>> Patches;
+    std::unique_ptr<DebugObject> ForDebugger;
   };
 
   void *findExternal(llvm::StringRef Name, bool MayBeMissing);

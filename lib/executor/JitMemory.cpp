@@ -92,6 +92,9 @@ void JitMemory::allocate(const jitlink::JITLinkDylib *, jitlink::LinkGraph &Grap
         !Range.empty() && Section.getName().starts_with(".text"))
       CodeSpans.push_back({Range.getStart().getValue(), Range.getEnd().getValue(), CurrentInput,
                            Section.getName().str()});
+  if (Sections.empty())
+    for (const jitlink::Section &Section : Graph.sections())
+      Sections[Section.getName()] = jitlink::SectionRange(Section).getStart().getValue();
   Lock.unlock();
   OnAllocated(std::make_unique<Allocation>(*this, Graph));
 }

@@ -19,7 +19,12 @@ public:
   static llvm::Expected<std::unique_ptr<JitMemory>> create();
 
   /// Says whose the next allocations are.
-  void beginInput(unsigned Number) { CurrentInput = Number; }
+  void beginInput(unsigned Number) {
+    CurrentInput = Number;
+    Sections.clear();
+  }
+  /// The addresses of the sections of the first object since then, which is the input's own.
+  const llvm::StringMap<uint64_t> &sections() const { return Sections; }
 
   /// Room for a function with no body yet: it traps, until a jump is written over it.
   llvm::Expected<char *> allocateTrap();
@@ -66,6 +71,7 @@ private:
   Region Data;
   char *CodeAlias = nullptr;
   unsigned CurrentInput = 0;
+  llvm::StringMap<uint64_t> Sections;
   std::vector<void (*)()> Constructors;
   mutable std::mutex SpansLock;
   std::deque<Span> CodeSpans;

@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -20,6 +21,9 @@ constexpr size_t MaxCharacters = 10'000;
 /// Nested lists multiply, so the whole text has a limit too.
 constexpr size_t MaxTextSize = 64 << 10;
 constexpr size_t MaxDepth = 32;
+/// Of a longer array on a device, only this many elements at each end are copied.
+constexpr size_t MaxRemoteItems = 32;
+constexpr size_t ItemsAtEachEnd = 5;
 
 bool isMapped(const char *Address) {
   const size_t Page = sys::Process::getPageSizeEstimate();
@@ -60,8 +64,8 @@ const char *loadPointer(const char *Address) {
 
 class Printer {
 public:
-  Printer(const ValueShape &Described, ArrayRef<void *> Functions)
-      : Shapes(Described.Shapes), Functions(Functions) {}
+  explicit Printer(const PrintedValue &Value)
+      : Shapes(Value.Described.Shapes), Functions(Value.Functions), Remote(Value.Remote) {}
 
   void print(const Shape &Type, const char *Value) {
     if (is_contained(Open, std::pair(&Type, Value))) {
@@ -97,13 +101,100 @@ public:
       Text += " <cut short after " + std::to_string(MaxCharacters) + " characters>";
   }
 
+  void printVariable(const Shape &Type, const void *InShadow) {
+    const RemoteMemory::Region Where = Remote->variableAt(InShadow);
+    printRemote(Type, Where.Start);
+    const uint64_t ElementSize = Type.Kind == Form::Array ? Shapes[Type.Parts[0].Shape].Size : 0;
+    Text +=
+        " " + label(Where.Space, ElementSize ? counted(Type.Size / ElementSize, "element") : "");
+  }
+
+  /// For a container whose elements are on a device.
+  void printRemoteItems(const Shape &Element, const char *Start, size_t Count) {
+    const std::optional<RemoteMemory::Region> Where =
+        Count != 0 && Remote ? Remote->regionAt(Start) : std::nullopt;
+    if (!Where && (Count == 0 || isMapped(Start)))
+      return printArray(Element, Start, Count);
+    if (!Where)
+      return printAddress(Start);
+    printRemoteArray(Element, Start, Count);
+    Text += " " + label(Where->Space, counted(Count, "element"));
+  }
+
+  /// With what it points to, if that is on a device. `Element` is null if its type is not known.
+  void printPointer(const char *Pointer, const Shape *Element) {
+    const std::optional<RemoteMemory::Region> Where =
+        Pointer && Remote ? Remote->regionAt(Pointer) : std::nullopt;
+    if (!Where)
+      return printAddress(Pointer);
+    const uint64_t Count = Element && Element->Size != 0 ? Where->Size / Element->Size : 0;
+    Text += addressText(Pointer) + " " +
+            label(Where->Space, Count ? counted(Count, "element") : counted(Where->Size, "byte"));
+    // The pointers of a linked structure would each show the rest of it.
+    if (Count == 0 || FollowsPointer)
+      return;
+    const SaveAndRestore Following(FollowsPointer, true);
+    Text += " ";
+    printRemoteArray(*Element, Pointer, Count);
+  }
+
   std::string Text;
 
 private:
+  static std::string counted(uint64_t Count, StringRef Noun) {
+    return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+  }
+
+  static std::string label(StringRef Space, StringRef Extent) {
+    return ("<" + Space + (Extent.empty() ? "" : ", ") + Extent + ">").str();
+  }
+
+  /// Arrays are copied a piece at a time, and anything else whole.
+  bool isCopiedWhole(const Shape &Type) const {
+    return Type.Kind != Form::Array || Type.Size <= MaxRemoteItems ||
+           (Shapes[Type.Parts[0].Shape].IsText && Type.Size <= MaxCharacters);
+  }
+
+  void printRemote(const Shape &Type, const char *Start) {
+    if (!isCopiedWhole(Type))
+      return printRemoteArray(Shapes[Type.Parts[0].Shape], Start,
+                              Type.Size / Shapes[Type.Parts[0].Shape].Size);
+    printCopy(Type, Remote->read(Start, Type.Size).data(), Start);
+  }
+
+  void printCopy(const Shape &Type, const char *Copy, const char *Original) {
+    const SaveAndRestore Moved(ToOriginal, Original - Copy);
+    print(Type, Copy);
+  }
+
+  void printRemoteArray(const Shape &Element, const char *Start, size_t Count) {
+    // Its elements are nested, whatever holds the array.
+    Open.emplace_back(nullptr, Start);
+    size_t Shown = 0;
+    const auto PrintRun = [&](const char *First, size_t Length) {
+      const std::string Copy =
+          isCopiedWhole(Element) ? Remote->read(First, Length * Element.Size) : "";
+      for (size_t At = 0; At < Length * Element.Size && Text.size() < MaxTextSize;
+           At += Element.Size) {
+        beginItem(Shown++);
+        if (Copy.empty())
+          printRemote(Element, First + At);
+        else
+          printCopy(Element, &Copy[At], First + At);
+      }
+    };
+    PrintRun(Start, Count <= MaxRemoteItems ? Count : ItemsAtEachEnd);
+    if (Count > MaxRemoteItems || Shown < Count)
+      Text += Shown++ == 0 ? "{ ..." : ", ...";
+    if (Count > MaxRemoteItems)
+      PrintRun(Start + (Count - ItemsAtEachEnd) * Element.Size, ItemsAtEachEnd);
+    endList(Shown);
+    Open.pop_back();
+  }
   void printContents(const Shape &Type, const char *Value) {
     switch (Type.Kind) {
     case Form::Opaque:
-      Text += "@" + addressText(Value);
+      Text += "@" + addressText(Value + ToOriginal);
       return;
     case Form::Bool:
     case Form::Signed:
@@ -118,7 +209,7 @@ private:
       Text += "nullptr_t";
       return;
     case Form::Pointer:
-      return printPointer(loadPointer(Value));
+      return printPointer(loadPointer(Value), Type.Parts.empty() ? nullptr : &part(0));
     case Form::String:
       return printTerminated(part(0), loadPointer(Value));
     case Form::FunctionPointer:
@@ -155,7 +246,7 @@ private:
     Text += " : (" + Type.Name + ") " + toString(Value, 10, IsSigned);
   }
 
-  void printPointer(const char *Pointer) {
+  void printAddress(const char *Pointer) {
     if (!Pointer)
       Text += "nullptr";
     else
@@ -165,7 +256,7 @@ private:
   void printTerminated(const Shape &Character, const char *Start) {
     const std::string Bytes = readSafely(Start, (MaxCharacters + 1) * Character.Size);
     if (Bytes.size() < Character.Size)
-      return printPointer(Start);
+      return printPointer(Start, &Character);
     size_t Count = 0;
     while ((Count + 1) * Character.Size <= Bytes.size() &&
            !loadBits(&Bytes[Count * Character.Size], 0, Character.Size * 8).isZero())
@@ -188,7 +279,7 @@ private:
 
   void printRecord(const Shape &Type, const char *Value) {
     if (!isNested())
-      Text += "@" + addressText(Value) + " ";
+      Text += "@" + addressText(Value + ToOriginal) + " ";
     size_t Index = 0;
     for (; Index < Type.Parts.size() && beginItem(Index); ++Index) {
       const ShapePart &Field = Type.Parts[Index];
@@ -204,6 +295,10 @@ private:
 
   const std::vector<Shape> &Shapes;
   ArrayRef<void *> Functions;
+  RemoteMemory *Remote;
+  /// From the copy that is being printed to where it came from.
+  ptrdiff_t ToOriginal = 0;
+  bool FollowsPointer = false;
   std::vector<std::pair<const Shape *, const char *>> Open;
 };
 
@@ -213,19 +308,23 @@ template <class Lambda> void *addressOf(Lambda Function) {
 
 } // namespace
 
-std::string printValue(const ValueShape &Described, ArrayRef<void *> Functions, const void *Value) {
-  Printer Out(Described, Functions);
-  Out.print(Described.Shapes[0], static_cast<const char *>(Value));
+std::string printValue(const PrintedValue &Value) {
+  const ValueShape &Described = Value.Described;
+  Printer Out(Value);
+  if (Described.OnDevice)
+    Out.printVariable(Described.Shapes[0], Value.Address);
+  else
+    Out.print(Described.Shapes[0], static_cast<const char *>(Value.Address));
   return Described.TypeName.empty()
              ? Out.Text
              : "(" + Described.TypeName + ") " + Out.Text + Described.Epilogue;
 }
 
-std::string printBundle(const ValueShape &Described, ArrayRef<void *> Functions,
-                        const void *Value) {
-  Printer Out(Described, Functions);
-  if (Described.BundleShape != 0)
-    Out.print(Described.Shapes[Described.BundleShape], static_cast<const char *>(Value));
+std::string printBundle(const PrintedValue &Value) {
+  Printer Out(Value);
+  if (Value.Described.BundleShape != 0 && !Value.Described.OnDevice)
+    Out.print(Value.Described.Shapes[Value.Described.BundleShape],
+              static_cast<const char *>(Value.Address));
   return Out.Text;
 }
 
@@ -240,6 +339,12 @@ void *findPrinterCallback(StringRef Name) {
             addressOf([](Printer *Out, unsigned Index, const char *Start, size_t Count) {
               // As in Cling, a std::string is shown as it is.
               Out->printString(Out->part(Index), Start, Count, Out->part(Index).Name.empty());
+            }))
+      .Case("__curepl_print_remote", addressOf([](Printer *Out, const char *Start, size_t Count) {
+              Out->printRemoteItems(Out->part(0), Start, Count);
+            }))
+      .Case("__curepl_print_pointer", addressOf([](Printer *Out, const char *Start) {
+              Out->printPointer(Start, &Out->part(0));
             }))
       .Case("__curepl_print_item",
             addressOf([](Printer *Out, size_t Position) { return Out->beginItem(Position); }))

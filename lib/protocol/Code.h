@@ -94,11 +94,13 @@ struct WaitingKernel {
 struct DeviceCode {
   /// Empty if the input adds no kernel or variable.
   std::string Fatbinary;
+  /// What the assembler says of the kernels' registers and spills.
+  std::string AssemblerLog;
   std::vector<std::string> Kernels;
   std::vector<WaitingKernel> Waiting;
   std::vector<DeviceVariable> Variables;
   std::vector<AddressFixup> Fixups;
-  auto fields() { return std::tie(Fatbinary, Kernels, Waiting, Variables, Fixups); }
+  auto fields() { return std::tie(Fatbinary, AssemblerLog, Kernels, Waiting, Variables, Fixups); }
 };
 
 } // namespace curepl

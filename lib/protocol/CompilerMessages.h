@@ -90,14 +90,16 @@ struct StartCompiler {
   std::string PtxVersion;
   std::string Libdevice;
   std::vector<std::string> CudaLibraryFolders;
+  /// nvdisasm; empty if there is none.
+  std::string Disassembler;
   std::string TempsFolder;
   bool Colour = false;
   bool Verify = false;
   bool Redefine = true;
   auto fields() {
     return std::tie(ForDevice, Arguments, Prelude, Headers, AssemblerFlags, CacheFolder,
-                    Architecture, PtxVersion, Libdevice, CudaLibraryFolders, TempsFolder, Colour,
-                    Verify, Redefine);
+                    Architecture, PtxVersion, Libdevice, CudaLibraryFolders, Disassembler,
+                    TempsFolder, Colour, Verify, Redefine);
   }
 };
 
@@ -126,6 +128,8 @@ struct CompileInput {
   bool PrintValue = true;
   /// More lines could still join it, so it is turned down if it lacks a Sequel.
   bool MayContinue = false;
+  /// The text is all statements, which will be timed. They are optimised, and their values kept.
+  bool IsTimed = false;
   /// The session wrote the text, so diagnostics do not show it.
   bool IsGenerated = false;
   unsigned OptLevel = 2;
@@ -143,7 +147,7 @@ struct CompileInput {
   /// A replay only rebuilds the compiler's state, and is not answered.
   bool Replay = false;
   auto fields() {
-    return std::tie(Number, Text, Origin, PrintValue, MayContinue, IsGenerated, OptLevel,
+    return std::tie(Number, Text, Origin, PrintValue, MayContinue, IsTimed, IsGenerated, OptLevel,
                     IncludeFolders, Environment, Reload, Units, Amendments, Files, Replay);
   }
 };
@@ -153,14 +157,22 @@ struct ForkCompiler {
   auto fields() { return std::tie(); }
 };
 
-/// Answered with a list of strings. It spoils the compiler, so it goes to a fork.
+/// Answered with an Answer. It spoils the compiler, so it goes to a fork.
 struct Query {
-  /// "complete", "describe", or the name of a meta command such as "class".
+  /// "complete", "describe", or the name of a meta command such as "class". The device compiler
+  /// takes "ir", "ptx" and "sass".
   std::string Topic;
   /// The text to complete, or the name to describe.
   std::string Subject;
   std::vector<std::string> IncludeFolders;
   auto fields() { return std::tie(Topic, Subject, IncludeFolders); }
+};
+
+struct Answer {
+  std::vector<std::string> Lines;
+  std::string Failure;
+
+  auto fields() { return std::tie(Lines, Failure); }
 };
 
 using CompilerRequest = std::variant<StartCompiler, CompileInput, ForkCompiler, Query>;

@@ -19,6 +19,8 @@ struct StartExecutor {
   auto fields() { return std::tie(CudaLibraries, Device); }
 };
 
+enum class Measurement : uint8_t { None, Time, Profile };
+
 /// Loads and runs an input. Answered with a RunReport; an input that fails is unloaded again.
 struct RunInput {
   unsigned Number = 0;
@@ -27,10 +29,11 @@ struct RunInput {
   bool WaitForDevice = true;
   bool CheckKernels = false;
   bool Muted = false;
+  Measurement Measure = Measurement::None;
   /// The input calls a program's main, which has the standard input to itself.
   bool IsProgram = false;
   auto fields() {
-    return std::tie(Number, Host, Device, WaitForDevice, CheckKernels, Muted, IsProgram);
+    return std::tie(Number, Host, Device, WaitForDevice, CheckKernels, Muted, Measure, IsProgram);
   }
 };
 
@@ -57,6 +60,13 @@ struct StartRelay {
   auto fields() { return std::tie(); }
 };
 
+/// Answered with a RunReport.
+struct DescribeState {
+  enum class Topic : uint8_t { Kernels, Device, Debugger } Subject = Topic::Kernels;
+
+  auto fields() { return std::tie(Subject); }
+};
+
 /// Runs destructors and exit handlers, then ends the process.
 struct StopExecutor {
   auto fields() { return std::tie(); }
@@ -68,7 +78,7 @@ struct ReadEnvironment {
 };
 
 using ExecutorRequest = std::variant<StartExecutor, RunInput, UnloadInputs, LoadLibrary, SetStream,
-                                     StartRelay, ReadEnvironment, StopExecutor>;
+                                     StartRelay, DescribeState, ReadEnvironment, StopExecutor>;
 
 struct DeviceReport {
   std::string Failure;
@@ -104,7 +114,9 @@ struct RunReport {
   std::string Message;
   /// Innermost first.
   std::vector<CodeAddress> Backtrace;
-  auto fields() { return std::tie(Result, Message, Backtrace); }
+  /// What a command asked for.
+  std::string Output;
+  auto fields() { return std::tie(Result, Message, Backtrace, Output); }
 };
 
 /// Sent ahead of a RunReport.

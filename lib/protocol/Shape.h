@@ -35,6 +35,7 @@ struct Shape {
     /// Name is the underlying type. The first part says if that is signed; the rest are
     /// enumerators.
     Enum,
+    /// If it has a part, that describes what it points to.
     Pointer,
     /// A pointer to the characters that the one part describes.
     String,

@@ -44,6 +44,22 @@ ArrayRef<Commands::Command> Commands::all() {
        &Commands::sync,
        "[on|off]",
        "Whether an input waits for the kernels that it launches"},
+      {{"time"},
+       &Commands::measure,
+       "STATEMENT",
+       "Run it many times, and show its time on device and host"},
+      {{"profile"},
+       &Commands::measure,
+       "STATEMENT",
+       "Run it once, and list its kernels and copies"},
+      {{"kernels"},
+       &Commands::describe,
+       "",
+       "List the kernels, with their registers, memory and occupancy"},
+      {{"device"}, &Commands::describe, "", "Describe the device and its memory"},
+      {{"ptx"}, &Commands::list, "NAME [sm_NN]", "Show a kernel's PTX with its source lines"},
+      {{"sass"}, &Commands::list, "NAME [sm_NN]", "Show a kernel's machine code"},
+      {{"ir"}, &Commands::list, "NAME [sm_NN]", "Show a kernel's optimised LLVM IR"},
       {{"check"},
        &Commands::check,
        "[on|off]",
@@ -66,7 +82,7 @@ ArrayRef<Commands::Command> Commands::all() {
       {{"typedef"}, &Commands::inspect, "[NAME]", "Describe a typedef, or list all"},
       {{"namespace"}, &Commands::inspect, "", "List the namespaces"},
       {{"files", "fileEx"}, &Commands::inspect, "", "List the files that were read"},
-      {{"debug"}, &Commands::debug},
+      {{"debug"}, &Commands::debug, "", "Say how to attach gdb to the code that is entered"},
       {{"storeState", "compareState", "T", "stats", "trace", "printDebug", "dynamicExtensions"},
        &Commands::refuse},
   };
@@ -98,7 +114,7 @@ void Commands::run(StringRef Line) {
   const auto [Found, Name] = parse(Line);
   Running = Name;
   StringRef Argument = Line.drop_front(Prefix.size() + Name.size());
-  if (Found->Run != &Commands::shell && Found->Run != &Commands::execute)
+  if (!is_contained({&Commands::shell, &Commands::execute, &Commands::measure}, Found->Run))
     Argument = Argument.split(" //").first;
   if (Argument.contains('$'))
     Core.refreshEnvironment();
@@ -124,7 +140,7 @@ Error Commands::runPragma(const Pragma &Given) {
 }
 
 std::string Commands::helpLine(const Command &Which) const {
-  return formatv("{0,-18}{1}", (Prefix + Which.Names[0] + " " + Which.Arguments).str(), Which.Help);
+  return formatv("{0,-20}{1}", (Prefix + Which.Names[0] + " " + Which.Arguments).str(), Which.Help);
 }
 
 Error Commands::help(StringRef) {
@@ -250,18 +266,6 @@ Error Commands::toggle(bool &Option, StringRef Setting) {
     Option = Setting == "on";
   else
     return failure(Prefix + Running + " takes on or off");
-  return Error::success();
-}
-
-Error Commands::check(StringRef Setting) {
-  if (Setting == "on" && !Core.device().IsCpu)
-    return failure("kernels are checked on the CPU device; to take this session there, `" + Prefix +
-                   "save FILE` and run `curepl --check < FILE`");
-  return toggle(Core.CheckKernels, Setting);
-}
-
-Error Commands::debug(StringRef) {
-  Out.print("Generating debug symbols: line tables are always on\n");
   return Error::success();
 }
 

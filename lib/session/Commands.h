@@ -49,13 +49,19 @@ private:
   llvm::Error rawInput(llvm::StringRef Setting);
   llvm::Error toggle(bool &Option, llvm::StringRef Setting);
   llvm::Error sync(llvm::StringRef Setting) { return toggle(Core.WaitForDevice, Setting); }
-  llvm::Error check(llvm::StringRef Setting);
-  llvm::Error debug(llvm::StringRef Level);
+
   llvm::Error shell(llvm::StringRef Line);
   llvm::Error redirect(llvm::StringRef Target);
   llvm::Error inspect(llvm::StringRef Name);
   llvm::Error refuse(llvm::StringRef);
   llvm::Error doNothing(llvm::StringRef) { return llvm::Error::success(); }
+
+  // In WorkbenchCommands.cpp.
+  llvm::Error measure(llvm::StringRef Statement);
+  llvm::Error describe(llvm::StringRef);
+  llvm::Error list(llvm::StringRef Kernel);
+  llvm::Error check(llvm::StringRef Setting);
+  llvm::Error debug(llvm::StringRef Level);
 
   Engine &Core;
   Loader &Files;

@@ -126,7 +126,8 @@ bool CompilerClient::resumeCheckpoint(ArrayRef<JournalEntry> Entries) {
 Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
   if (Working.Process != 0 && !hasHungUp(Working.Connection))
     ::kill(Working.Process, SIGKILL);
-  Group->reap();
+  if (Group)
+    Group->reap();
   if (resumeCheckpoint(Entries))
     return Error::success();
 
@@ -152,9 +153,11 @@ Expected<std::vector<std::string>> CompilerClient::ask(const Query &Question,
     ::kill(Asked->Process, SIGKILL);
     return failure("interrupted");
   }
-  if (auto Answer = Asked->Connection.receive<std::vector<std::string>>())
-    return std::move(*Answer);
-  return failure("the compiler crashed");
+  Answer Given =
+      Asked->Connection.receive<Answer>().value_or(Answer{.Failure = "the compiler crashed"});
+  if (!Given.Failure.empty())
+    return failure(Given.Failure);
+  return std::move(Given.Lines);
 }
 
 void CompilerClient::kill() {

@@ -14,7 +14,9 @@ namespace curepl {
 
 class CompilerClient {
 public:
-  explicit CompilerClient(std::string Program) : Program(std::move(Program)) {}
+  /// With a configuration, rollBack alone is enough to start it.
+  explicit CompilerClient(std::string Program, StartCompiler Config = {})
+      : Program(std::move(Program)), Config(std::move(Config)) {}
 
   /// Starts the process, which can then load while the session finds out how to configure it.
   llvm::Error launch();

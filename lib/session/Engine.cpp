@@ -51,7 +51,7 @@ Error Engine::start() {
   if (IsCuda) {
     const std::string &Architecture =
         Chosen.GpuArchitecture.empty() ? Device.Architecture : Chosen.GpuArchitecture;
-    if (Error Failed = checkArchitecture(Architecture, Device.Architecture))
+    if (Error Failed = checkArchitecture(Architecture, Device, /*MustRun=*/!Device.IsCpu))
       return inStage("architecture", std::move(Failed));
     // They load while the GPU's context is being created.
     Compiling.host().configure(Tools.compiler(false, Architecture));
@@ -83,6 +83,8 @@ void Engine::report(const CompileReply &Reply, const CompileInput &Input) {
 }
 
 bool Engine::settle(const RunReport &Report, const JournalEntry *Running) {
+  if (!Report.Output.empty())
+    Out.print(Report.Output);
   if (Report.Result == Outcome::Done)
     return true;
   const std::string Backtrace =
@@ -103,12 +105,13 @@ bool Engine::settle(const RunReport &Report, const JournalEntry *Running) {
   return Report.Result == Outcome::LaunchFailed;
 }
 
-bool Engine::run(const JournalEntry &Entry, bool Muted, bool IsProgram) {
+bool Engine::run(const JournalEntry &Entry, const Submission *Input) {
   if (!needsExecutor(Entry))
     return true;
-  const RunReport Report =
-      Executor.call(RunInput{Entry.Input.Number, Entry.Host, Entry.Device, Entry.WaitForDevice,
-                             CheckKernels && !Muted, Muted, IsProgram});
+  const bool Muted = !Input;
+  const RunReport Report = Executor.call(RunInput{
+      Entry.Input.Number, Entry.Host, Entry.Device, Entry.WaitForDevice, Input && CheckKernels,
+      Muted, Input ? Input->Measure : Measurement::None, Input && Input->IsProgram});
   return (Muted && Report.Result == Outcome::LaunchFailed) || settle(Report, &Entry);
 }
 
@@ -136,6 +139,7 @@ JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
                 .Origin = Input.Origin,
                 .PrintValue = Input.PrintValue,
                 .MayContinue = Input.MayContinue,
+                .IsTimed = Input.Measure == Measurement::Time,
                 .IsGenerated = Input.IsGenerated,
                 .OptLevel = OptLevel,
                 .IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted)),
@@ -179,7 +183,7 @@ Verdict Engine::transact(JournalEntry Entry, const Submission &Input) {
   Entry.Host = std::move(Reply.Host);
   Entry.Device = std::move(Reply.Device);
 
-  if (!Reply.Succeeded || !run(Entry, false, Input.IsProgram)) {
+  if (!Reply.Succeeded || !run(Entry, &Input)) {
     ++Failures;
     rollBack();
     return {};
@@ -225,7 +229,7 @@ void Engine::restart() {
 
   Keys.clear();
   for (const auto &[Index, Entry] : enumerate(Accepted)) {
-    if (run(Entry, true, false))
+    if (run(Entry, nullptr))
       continue;
     Out.note("the replay stopped at " + inputName(Entry.Input.Number) + "; it and the " +
              Twine(Accepted.size() - Index - 1) + " inputs after it were dropped");
@@ -248,6 +252,27 @@ Expected<std::vector<std::string>> Engine::query(Query Question) {
   return Compiling.host().ask(Question, Keys);
 }
 
+Expected<std::vector<std::string>> Engine::list(const Query &Question,
+                                                const std::string &Architecture) {
+  Keys.clear();
+  if (Architecture.empty() || Chosen.Source == Language::Cxx)
+    return Compiling.device().ask(Question, Keys);
+  if (Error Failed = checkArchitecture(Architecture, Device, /*MustRun=*/false))
+    return Failed;
+  // The source may test __CUDA_ARCH__, so the session is compiled again.
+  StartCompiler Config = Tools.compiler(true, Architecture);
+  Config.Headers = Compiling.headers();
+  Config.TempsFolder.clear();
+  CompilerClient Other(Chosen.Program, Config);
+  if (errorToBool(Other.rollBack(Accepted)))
+    return failure("the session does not compile for " + Architecture);
+  return Other.ask(Question, Keys);
+}
+
+void Engine::describe(DescribeState::Topic Subject) {
+  settle(Executor.call(DescribeState{Subject}), nullptr);
+}
+
 std::string Engine::script(StringRef CommandPrefix) const {
   std::string Text;
   raw_string_ostream Script(Text);
@@ -263,7 +288,9 @@ std::string Engine::script(StringRef CommandPrefix) const {
     }
     if (std::exchange(Waits, Entry.WaitForDevice) != Entry.WaitForDevice)
       Script << CommandPrefix << (Waits ? "sync on\n" : "sync off\n");
-    if (Entry.Input.Reload.empty())
+    if (Entry.Input.IsTimed)
+      Script << "{ " << Entry.Input.Text << "; }\n";
+    else if (Entry.Input.Reload.empty())
       Script << Entry.Input.Text << '\n';
     else
       Script << CommandPrefix << "L " << Entry.Input.Reload << '\n';

@@ -18,6 +18,7 @@ struct Submission {
   std::vector<SourceUnit> Units;
   /// The text calls a program's main.
   bool IsProgram = false;
+  Measurement Measure = Measurement::None;
   /// See CompileInput.
   bool MayContinue = false;
   bool IsGenerated = false;
@@ -60,6 +61,12 @@ public:
   /// Asks the host compiler about the session, changing nothing.
   llvm::Expected<std::vector<std::string>> query(Query Question);
 
+  /// Asks the device compiler for a listing; with an architecture, one that is started for the
+  /// purpose.
+  llvm::Expected<std::vector<std::string>> list(const Query &Question,
+                                                const std::string &Architecture);
+  /// Prints what the executor says on the topic.
+  void describe(DescribeState::Topic Subject);
   /// Text that rebuilds the session when it is piped in.
   std::string script(llvm::StringRef CommandPrefix) const;
 
@@ -95,7 +102,8 @@ private:
   void report(const CompileReply &Reply, const CompileInput &Input);
   /// Says what went wrong, and returns whether the input stays.
   bool settle(const RunReport &Report, const JournalEntry *Running);
-  bool run(const JournalEntry &Entry, bool Muted, bool IsProgram);
+  /// With no submission, it is a replay, which is muted.
+  bool run(const JournalEntry &Entry, const Submission *Input);
   /// Whether the session so far has nothing but precompiled headers and comments.
   bool isOpening() const;
   bool isCacheable(llvm::StringRef Header) const;

@@ -155,11 +155,16 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   } else {
     const std::string &CudaHeaders = Toolkits[0].Headers;
     Config.Libdevice = Toolkits[0].Root + LibdevicePath.str();
+    for (const Toolkit &Each : reverse(Toolkits))
+      if (sys::fs::can_execute(Each.Root + "/bin/nvdisasm"))
+        Config.Disassembler = Each.Root + "/bin/nvdisasm";
     // Clang 22 knows neither CUDA 13 nor conda's layout of it, so it is told everything.
     Add({"-x", "cuda", ForDevice ? "--cuda-device-only" : "--cuda-host-only", "-nocudainc",
          "-nocudalib", "--cuda-path=" + Resources, "-Xclang", "-target-sdk-version=12.9",
          "-isystem", Resources + "/clang/include/cuda_wrappers", "-isystem", CudaHeaders,
          "-isystem", CudaHeaders + "/cccl", "--cuda-feature=" + PtxVersion.str()});
+    // nvcc only warns of these.
+    Add({"-Wno-error=c++11-narrowing", "-Wno-error=register", "-fno-strict-return"});
     // The host needs it too: Thrust and CUB put it in the names of their kernels.
     Add({"--cuda-gpu-arch=" + Architecture});
     for (const Toolkit &Spare : drop_begin(Toolkits))
@@ -178,13 +183,14 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   return Config;
 }
 
-Error checkArchitecture(StringRef Wanted, StringRef Actual) {
+Error checkArchitecture(StringRef Wanted, const DeviceReport &Device, bool MustRun) {
+  const StringRef Actual = Device.Architecture;
   if (!clang::IsNVIDIAOffloadArch(clang::StringToOffloadArch(Wanted)))
     return failure("'" + Wanted + "' is not a GPU architecture; this device's is " + Actual);
   if (numberOf(Wanted) < OldestArchitecture)
     return failure("CUDA 13 needs sm_" + Twine(OldestArchitecture) + " or later, not " + Wanted);
-  if (numberOf(Wanted) > numberOf(Actual) ||
-      (Wanted.ends_with("a") && Wanted.drop_back() != Actual))
+  if (MustRun && (numberOf(Wanted) > numberOf(Actual) ||
+                  (Wanted.ends_with("a") && Wanted.drop_back() != Actual)))
     return failure("the device is " + Actual + " and cannot run code for " + Wanted);
   return Error::success();
 }

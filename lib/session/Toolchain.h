@@ -3,6 +3,7 @@
 
 #include "curepl/Options.h"
 #include "protocol/CompilerMessages.h"
+#include "protocol/ExecutorMessages.h"
 #include "llvm/Support/Error.h"
 
 namespace curepl {
@@ -37,7 +38,7 @@ private:
 /// The curepl binary that belongs to this library.
 std::string installedProgram();
 
-/// Fails unless CUDA 13 compiles for `Wanted` and a device of architecture `Actual` can run that.
-llvm::Error checkArchitecture(llvm::StringRef Wanted, llvm::StringRef Actual);
+/// Fails unless CUDA 13 compiles for `Wanted` and, if it must, the device can run that.
+llvm::Error checkArchitecture(llvm::StringRef Wanted, const DeviceReport &Device, bool MustRun);
 
 } // namespace curepl

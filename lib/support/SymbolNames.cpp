@@ -13,4 +13,23 @@ std::string sourceName(llvm::StringRef Symbol) {
   return Name;
 }
 
+std::string briefName(llvm::StringRef Symbol) {
+  constexpr size_t MaxLength = 60;
+  std::string Full = sourceName(Symbol);
+  if (Full.starts_with("void "))
+    Full.erase(0, std::size("void"));
+  if (Full.size() <= MaxLength)
+    return Full;
+  std::string Brief;
+  int Depth = 0;
+  for (const char Letter : Full) {
+    Depth -= Letter == '>' || Letter == ')';
+    if (Depth == 0)
+      Brief += Letter;
+    if ((Letter == '<' || Letter == '(') && Depth++ == 0)
+      Brief += "...";
+  }
+  return Brief;
+}
+
 } // namespace curepl

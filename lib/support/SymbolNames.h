@@ -16,4 +16,8 @@ inline constexpr llvm::StringLiteral VersionSuffix = "$in";
 /// The symbol as its author wrote it: "scale(float*, int)".
 std::string sourceName(llvm::StringRef Symbol);
 
+/// The same for a table: without the return type, and without what makes a library's names very
+/// long.
+std::string briefName(llvm::StringRef Symbol);
+
 } // namespace curepl

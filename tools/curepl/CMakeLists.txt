@@ -15,6 +15,8 @@ target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler
 target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR})
 # Not position-independent: relocating Clang and LLVM would add milliseconds to every process.
 target_link_options(curepl PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
+# gdb finds the code of inputs through these, in a stripped binary too.
+target_link_options(curepl PRIVATE "LINKER:--export-dynamic-symbol=__jit_debug_*")
 set_target_properties(curepl PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   INSTALL_RPATH "$ORIGIN/../lib/curepl")

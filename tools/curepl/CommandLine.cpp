@@ -63,6 +63,8 @@ void collectCompilerFlags(const ArgList &Flags, Options &Session) {
   if (Flags.hasArg(OPT_fast_math))
     Rendered.append({"-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals",
                      "-Xarch_device", "-fapprox-func"});
+  if (Flags.hasArg(OPT_debug) && Flags.getLastArgValue(OPT_debug) != "0")
+    Rendered.append({"-Xarch_host", "-g"});
   if (Flags.hasArg(OPT_lineinfo))
     Session.AssemblerFlags.emplace_back("--generate-line-info");
   if (const Arg *Limit = Flags.getLastArg(OPT_max_registers))

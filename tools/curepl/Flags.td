@@ -24,6 +24,7 @@ def optimise : Joined<["-"], "O">, MetaVarName<"<0-3>">,
 def save_temps : Joined<["--"], "save-temps=">, MetaVarName<"<dir>">,
   HelpText<"Keep what each stage makes: PCH, IR, PTX, cubin, fatbinary, object">;
 def : Flag<["--"], "save-temps">, Alias<save_temps>, AliasArgs<["."]>;
+def debug : Joined<["-"], "g">, HelpText<"Let a debugger see the local variables of host code">;
 def no_redefine : Flag<["--"], "no-redefine">, HelpText<"Make a second definition an error">;
 def metastr : Joined<["--"], "metastr=">, MetaVarName<"<text>">,
   HelpText<"What starts a meta command; a dot by default">;
@@ -75,7 +76,6 @@ def rdc : Joined<["-", "--"], "rdc">;
 // Accepted, and without effect: faults are always caught, and line tables and threads always work.
 def ptrcheck : Flag<["--"], "ptrcheck">;
 def errorout : Flag<["--"], "errorout">;
-def debug : Joined<["-"], "g">;
 def pthread : Flag<["-"], "pthread">;
 
 def noruntime : Flag<["-"], "noruntime">;

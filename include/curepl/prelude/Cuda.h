@@ -14,17 +14,12 @@
 #define __ldcs __clang_ldcs
 // See Intrinsics.h.
 #define clock __clang_clock
-// libdevice's is only approximate under Clang, where nvcc's rounds correctly without fast math.
-#ifndef __CLANG_GPU_APPROX_TRANSCENDENTALS__
-#define __nv_sqrtf __nv_fsqrt_rn
-#endif
 // In place of crt/func_macro.h. As templates, the toolkit's host rsqrtf, erfinv and so on give way
 // to the user's own, which would otherwise be a "redefinition".
 #define __FUNC_MACRO_H__
 #define __func__(Declaration) template <class = void> inline Declaration
 #include <__clang_cuda_runtime_wrapper.h>
 #undef __func__
-#undef __nv_sqrtf
 #undef clock
 #undef __ldcs
 #undef __ldcg

@@ -1,7 +1,8 @@
 // Walks library types for the value printer. For a class of the standard library the compiler calls
-// the function here that has the class's name; for any other class it tries `map` and `range`.
-// The return type lists the types of the parts, which the executor prints by their index in it.
-// It includes next to nothing, as it is part of every session's start.
+// the function here that has the class's name; for any other class it tries `thrustVector`,
+// `thrustPointer`, `map` and `range`. The return type lists the types of the parts, which the
+// executor prints by their index in it. It includes next to nothing, as it is part of every
+// session's start.
 #pragma once
 
 #include <bits/stringfwd.h>
@@ -19,6 +20,9 @@ const char *__curepl_shown(Size *size);
 void __curepl_print_text(Printer *, const char *text);
 void __curepl_print_part(Printer *, unsigned index, const volatile void *value);
 void __curepl_print_string(Printer *, unsigned index, const void *characters, Size count);
+/// These two take elements of the first part's type, which may be on a device.
+void __curepl_print_remote(Printer *, const volatile void *first, Size count);
+void __curepl_print_pointer(Printer *, const volatile void *first);
 /// Starts a list's next item, or returns false if the list is being cut short.
 bool __curepl_print_item(Printer *, Size position);
 bool __curepl_print_is_nested(Printer *);
@@ -139,7 +143,19 @@ auto map(Printer *out, const T *entries)
   return {};
 }
 
-// value_type sees through proxy references, such as a thrust::device_vector's.
+template <class T, class = typename T::raw_pointer>
+Parts<typename T::value_type> thrustPointer(Printer *out, const T *pointer) {
+  __curepl_print_pointer(out, pointer->get());
+  return {};
+}
+
+template <class T, class = typename T::pointer::raw_pointer, class = typename T::allocator_type>
+Parts<typename T::value_type> thrustVector(Printer *out, const T *items) {
+  __curepl_print_remote(out, items->data().get(), items->size());
+  return {};
+}
+
+// value_type sees through proxy references, such as a vector<bool>'s.
 template <class T>
 auto element(const T *items, int)
     -> decltype(static_cast<void (*)(const typename T::value_type &)>(nullptr)(*items->begin()),
@@ -163,6 +179,9 @@ template <class T>
 auto mimeBundle(Printer *out, const T *value) -> decltype(void(mime_bundle_repr(*value).dump())) {
   __curepl_print_text(out, mime_bundle_repr(*value).dump().c_str());
 }
+
+/// For `.time`: the value must be worked out, although nothing prints it.
+inline void keep(const volatile void *value) { __asm__ volatile("" : : "r"(value) : "memory"); }
 
 /// The compiler gives each instance a body that calls __curepl_show.
 template <class T> void describe(const T &value);

@@ -5,9 +5,12 @@
 #include "compiler/device/FunctionPointers.h"
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
+#include "compiler/device/Listing.h"
 #include "compiler/device/Variables.h"
+#include "compiler/device/VectorCopies.h"
 #include "compiler/ir/Unit.h"
 #include "support/Error.h"
+#include "support/SymbolNames.h"
 #include "support/Target.h"
 #include "support/Temps.h"
 #include "llvm/Support/CommandLine.h"
@@ -25,23 +28,25 @@ bool isKernel(const Symbol &Each) {
 class DeviceBackend final : public Backend {
 public:
   DeviceBackend(const StartCompiler &Config, std::unique_ptr<Target> Machine)
-      : Architecture(Config.Architecture), AssemblerFlags(Config.AssemblerFlags),
-        LibraryFolders(Config.CudaLibraryFolders), Saved(Config.TempsFolder),
-        Machine(std::move(Machine)), Math(Config.Libdevice) {}
+      : Config(Config), Saved(Config.TempsFolder), Machine(std::move(Machine)),
+        Math(Config.Libdevice) {}
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
+  Expected<std::string> list(const Query &Question, StringRef Resolved,
+                             const SourceLines &Lines) override;
   void prepare() override { Machine->prepare(); }
 
 private:
   void admit(Module &Input);
   SymbolSet closureOf(ArrayRef<Symbol *> Roots) const;
   const Symbol *findMissing(Symbol &Root) const;
-  Expected<std::string> makeCubin(const std::string &Ptx, bool NeedsLink) const;
+  std::unique_ptr<Module> makeUnit(const SymbolSet &Roots, const SymbolSet &Exported,
+                                   const Module &Like, DeviceCode &Code);
+  Expected<std::string> makeCubin(const std::string &Ptx, const Module &Unit, StringRef ExtraFlag,
+                                  std::string &Log) const;
   Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
 
-  std::string Architecture;
-  std::vector<std::string> AssemblerFlags;
-  std::vector<std::string> LibraryFolders;
+  StartCompiler Config;
   Temps Saved;
   std::unique_ptr<Target> Machine;
   Libdevice Math;
@@ -68,6 +73,7 @@ void DeviceBackend::admit(Module &Input) {
     }
   }
   for_each(Input, mendInlineAssembly);
+  for_each(Input, widenVectorCopies);
   bindDeviceRuntime(Input, Supplied);
   Pointers.lower(Input);
 }
@@ -88,13 +94,57 @@ const Symbol *DeviceBackend::findMissing(Symbol &Root) const {
   return Missing == Reached.end() ? nullptr : *Missing;
 }
 
-Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, bool NeedsLink) const {
-  std::vector<std::string> Flags = AssemblerFlags;
+std::unique_ptr<Module> DeviceBackend::makeUnit(const SymbolSet &Roots, const SymbolSet &Exported,
+                                                const Module &Like, DeviceCode &Code) {
+  std::unique_ptr<Module> Unit =
+      copyIntoUnit(Store, closureOf(Roots.getArrayRef()).getArrayRef(), Like);
+  for (Function &Each : *Unit)
+    if (!Each.isDeclaration())
+      Each.setLinkage(Each.hasKernelCallingConv() || Roots.contains(&Store[Each.getName()])
+                          ? GlobalValue::ExternalLinkage
+                          : GlobalValue::InternalLinkage);
+  Variables.place(*Unit, Exported, Code);
+  return Unit;
+}
+
+Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, const Module &Unit,
+                                               StringRef ExtraFlag, std::string &Log) const {
+  const bool NeedsLink = usesDeviceRuntime(Unit);
+  std::vector<std::string> Flags = Config.AssemblerFlags;
+  if (!is_contained(Flags, ExtraFlag))
+    Flags.push_back(ExtraFlag.str());
   if (NeedsLink)
     Flags.emplace_back("--compile-only");
-  Expected<std::string> Cubin = assemble(Ptx, Architecture, Flags);
-  return Cubin && NeedsLink ? linkDeviceRuntime(*Cubin, Architecture, LibraryFolders)
-                            : std::move(Cubin);
+  Expected<std::string> Cubin = assemble(Ptx, Config.Architecture, Flags, Log);
+  return Cubin && NeedsLink
+             ? linkDeviceRuntime(*Cubin, Config.Architecture, Config.CudaLibraryFolders)
+             : std::move(Cubin);
+}
+
+Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resolved,
+                                          const SourceLines &Lines) {
+  SymbolSet Roots = Resolved.empty() ? findFunctions(Store, Question.Subject) : SymbolSet();
+  if (!Resolved.empty())
+    Roots.insert(&Store[Resolved]);
+  if (Roots.empty())
+    return failure("the device has no kernel or function '" + Question.Subject +
+                   "'; a template that has not been used needs its arguments");
+  for (Symbol *Root : Roots)
+    if (const Symbol *Missing = findMissing(*Root))
+      return failure("the device has no definition of '" + sourceName(Missing->Name) + "'");
+
+  DeviceCode Unused;
+  const std::unique_ptr<Module> Unit =
+      makeUnit(Roots, {}, *Roots[0]->Definition->getParent(), Unused);
+  Machine->optimise(*Unit);
+  keepUserLines(*Unit, Lines);
+  if (Question.Topic == "ir")
+    return annotateIr(*Unit, Lines);
+  Expected<std::string> Ptx = Machine->emit(*Unit);
+  if (!Ptx || Question.Topic == "ptx")
+    return Ptx ? annotatePtx(*Ptx, Lines) : std::move(Ptx);
+  Expected<std::string> Cubin = makeCubin(*Ptx, *Unit, "--generate-line-info", Unused.AssemblerLog);
+  return Cubin ? disassemble(*Cubin, Config.Disassembler, Lines) : std::move(Cubin);
 }
 
 Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Code) {
@@ -108,9 +158,9 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
     return Failed;
 
   std::string Cubin;
-  if (Error Failed = makeCubin(Ptx, usesDeviceRuntime(Unit)).moveInto(Cubin))
+  if (Error Failed = makeCubin(Ptx, Unit, "--verbose", Code.AssemblerLog).moveInto(Cubin))
     return inStage("fatbinary", std::move(Failed));
-  if (Error Failed = wrapInFatbinary(Ptx, Cubin, Architecture).moveInto(Code.Fatbinary))
+  if (Error Failed = wrapInFatbinary(Ptx, Cubin, Config.Architecture).moveInto(Code.Fatbinary))
     return inStage("fatbinary", std::move(Failed));
   return joinErrors(Saved.save(Name + ".cubin", Cubin),
                     Saved.save(Name + ".fatbin", Code.Fatbinary));
@@ -150,13 +200,7 @@ Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, Compil
   if (Roots.empty())
     return Error::success();
 
-  const std::unique_ptr<Module> Unit =
-      copyIntoUnit(Store, closureOf(Roots.getArrayRef()).getArrayRef(), Source);
-  for (Function &Each : *Unit)
-    if (!Each.isDeclaration())
-      Each.setLinkage(Each.hasKernelCallingConv() ? GlobalValue::ExternalLinkage
-                                                  : GlobalValue::InternalLinkage);
-  Variables.place(*Unit, Exported, Code);
+  const std::unique_ptr<Module> Unit = makeUnit(Roots, Exported, Source, Code);
   return Input.Replay ? Error::success() : lower(*Unit, inputName(Input.Number), Code);
 }
 
@@ -165,6 +209,9 @@ Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, Compil
 Expected<std::unique_ptr<Backend>> createDeviceBackend(const StartCompiler &Config) {
   // LLVM unrolls far less than nvcc does, which costs an n-body kernel 12%.
   cl::getRegisteredOptions()["unroll-partial-threshold"]->addOccurrence(0, "", "300");
+  // Or libdevice's square roots are approximate, where nvcc's are correctly rounded.
+  if (!is_contained(Config.Arguments, "-fgpu-approx-transcendentals"))
+    cl::getRegisteredOptions()["nvvm-reflect-add"]->addOccurrence(0, "", "__CUDA_PREC_SQRT=1");
   Target::Settings Chosen{Triple("nvptx64-nvidia-cuda"), Config.Architecture, Config.PtxVersion, 3};
   Chosen.Options.AllowFPOpFusion = FPOpFusion::Fast;
   Expected<std::unique_ptr<Target>> Machine = Target::create(Chosen);

@@ -50,7 +50,7 @@ std::string explain(StringRef Log, StringRef Ptx) {
 } // namespace
 
 Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
-                               const std::vector<std::string> &Flags) {
+                               const std::vector<std::string> &Flags, std::string &Log) {
   startAssembler();
   nvPTXCompilerHandle Assembler = nullptr;
   if (nvPTXCompilerCreate(&Assembler, Ptx.size(), Ptx.c_str()) != NVPTXCOMPILE_SUCCESS)
@@ -65,10 +65,13 @@ Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
   if (nvPTXCompilerCompile(Assembler, static_cast<int>(Options.size()), Options.data()) !=
       NVPTXCOMPILE_SUCCESS) {
     nvPTXCompilerGetErrorLogSize(Assembler, &Size);
-    std::string Log(Size, '\0');
+    Log.resize(Size);
     nvPTXCompilerGetErrorLog(Assembler, Log.data());
     return failure("the assembler rejects the PTX: " + explain(Log, Ptx));
   }
+  nvPTXCompilerGetInfoLogSize(Assembler, &Size);
+  Log.resize(Size);
+  nvPTXCompilerGetInfoLog(Assembler, Log.data());
   nvPTXCompilerGetCompiledProgramSize(Assembler, &Size);
   std::string Cubin(Size, '\0');
   nvPTXCompilerGetCompiledProgram(Assembler, Cubin.data());

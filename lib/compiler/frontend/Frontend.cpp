@@ -180,6 +180,9 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
   for (const std::string &Folder : Input.IncludeFolders)
     addIncludeFolder(Compiler.getPreprocessor(), Folder);
   adoptEnvironment(Input.Environment);
+  // A missing `return` is an error in what is typed. A file is likely to build elsewhere.
+  if (!llvm::is_contained(Config.Arguments, "-Werror"))
+    Compiler.getDiagnostics().setDiagnosticGroupWarningAsError("return-type", !Input.IsGenerated);
   Files->beginInput(Compiler.getPreprocessor(), Input);
   Redefined->displace(Input.Amendments, Input.Number);
 
@@ -232,6 +235,8 @@ std::vector<std::string> Frontend::Implementation::answer(const Query &Question)
 }
 
 std::vector<std::string> Frontend::answer(const Query &Question) { return Self->answer(Question); }
+
+SourceLines Frontend::userLines() const { return userLinesIn(Self->Compiler.getSourceManager()); }
 
 Frontend::Frontend(std::unique_ptr<Implementation> Self) : Self(std::move(Self)) {}
 Frontend::~Frontend() = default;

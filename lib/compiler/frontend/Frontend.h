@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/ParsedInput.h"
+#include "compiler/SourceLines.h"
 #include "protocol/CompilerMessages.h"
 #include "llvm/Support/Error.h"
 
@@ -22,6 +23,8 @@ public:
 
   /// Spoils the front end.
   std::vector<std::string> answer(const Query &Question);
+
+  SourceLines userLines() const;
 
 private:
   class Implementation;

@@ -171,6 +171,9 @@ bool InputParser::atCastOfVariable() {
 
 bool InputParser::atStatement() {
   const Token &First = Parser.getCurToken();
+  // What is run many times can only declare locals.
+  if (Current->IsTimed)
+    return First.isNot(tok::semi);
   if (First.isOneOf(tok::semi, tok::r_brace, tok::kw_template, tok::kw_extern, tok::kw_inline,
                     tok::kw_static, tok::kw_export, tok::kw_operator, tok::kw___attribute,
                     tok::kw___extension__, tok::kw_alignas) ||
@@ -239,7 +242,11 @@ void InputParser::parseStatement() {
                         "this statement has no body; start the body on the macro's line"));
     }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
-    Result.EndsWithValue = Value && !Returns && valueIsWanted() && !Value->getType()->isVoidType();
+    if (!Value || Value->getType()->isVoidType())
+      return Parsed;
+    if (Current->IsTimed)
+      return keepExpression(Analysis, Value);
+    Result.EndsWithValue = !Returns && valueIsWanted();
     return Result.EndsWithValue ? printExpression(Analysis, Value) : Parsed;
   });
 }

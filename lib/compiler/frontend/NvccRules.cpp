@@ -1,5 +1,5 @@
-// Two things that nvcc accepts and Sema refuses with no way to recover. The linker sends Clang's
-// calls of the two checks here (see lib/CMakeLists.txt).
+// Things that nvcc accepts and Sema refuses with no way to recover. The linker sends Clang's
+// calls of these checks here (see lib/CMakeLists.txt).
 #include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
@@ -17,6 +17,39 @@ ExprResult clangConfigureLaunch(SemaCUDA &Cuda, Scope *Within, SourceLocation Op
 ExprResult configureLaunch(SemaCUDA &Cuda, Scope *Within, SourceLocation Open,
                            MultiExprArg Arguments,
                            SourceLocation Close) asm("__wrap_" CONFIGURE_LAUNCH);
+
+StmtResult clangBuildAssembly(Sema &Analysis, SourceLocation Start, bool IsSimple, bool IsVolatile,
+                              unsigned Outputs, unsigned Inputs, IdentifierInfo **Names,
+                              MultiExprArg Constraints, MultiExprArg Operands, Expr *Text,
+                              MultiExprArg Clobbers, unsigned Labels,
+                              SourceLocation End) asm("__real_" BUILD_ASSEMBLY);
+StmtResult buildAssembly(Sema &Analysis, SourceLocation Start, bool IsSimple, bool IsVolatile,
+                         unsigned Outputs, unsigned Inputs, IdentifierInfo **Names,
+                         MultiExprArg Constraints, MultiExprArg Operands, Expr *Text,
+                         MultiExprArg Clobbers, unsigned Labels,
+                         SourceLocation End) asm("__wrap_" BUILD_ASSEMBLY);
+
+/// `asm("mov.u32 %0, %laneid;" : "=r"(x))` gives "invalid % escape". No operand starts with two
+/// letters.
+StmtResult buildAssembly(Sema &Analysis, SourceLocation Start, bool IsSimple, bool IsVolatile,
+                         unsigned Outputs, unsigned Inputs, IdentifierInfo **Names,
+                         MultiExprArg Constraints, MultiExprArg Operands, Expr *Text,
+                         MultiExprArg Clobbers, unsigned Labels, SourceLocation End) {
+  if (const auto *Literal = dyn_cast<StringLiteral>(Text);
+      Literal && !IsSimple && Analysis.getLangOpts().CUDA) {
+    std::string Escaped = Literal->getString().str();
+    for (size_t At = Escaped.find('%'); At < Escaped.size(); At = Escaped.find('%', At + 2))
+      if (llvm::isAlpha(Escaped[At + 1]) && llvm::isAlpha(Escaped[At + 2]))
+        Escaped.insert(At, "%");
+    ASTContext &AST = Analysis.getASTContext();
+    if (Escaped.size() != Literal->getLength())
+      Text = StringLiteral::Create(AST, Escaped, StringLiteralKind::Ordinary, false,
+                                   AST.getStringLiteralArrayType(AST.CharTy, Escaped.size()),
+                                   {Literal->getBeginLoc()});
+  }
+  return clangBuildAssembly(Analysis, Start, IsSimple, IsVolatile, Outputs, Inputs, Names,
+                            Constraints, Operands, Text, Clobbers, Labels, End);
+}
 
 /// `__shared__ cuda::barrier<...> b;` gives "initialization is not supported for __shared__
 /// variables". nvcc leaves the constructor out, and so does Clang's code generator.

@@ -112,9 +112,13 @@ private:
   }
 
   Shape pointerShape(QualType Pointee) {
-    if (!isText(Pointee))
-      return {.Kind = Form::Pointer};
-    return {.Kind = Form::String, .Parts = {{.Shape = add(Pointee)}}};
+    if (isText(Pointee))
+      return {.Kind = Form::String, .Parts = {{.Shape = add(Pointee)}}};
+    // It may point into device memory, of which the printer shows a copy.
+    if (AST.getLangOpts().CUDA && Pointee->isObjectType() && !Pointee->isIncompleteType() &&
+        Pointee.isTriviallyCopyableType(AST))
+      return {.Kind = Form::Pointer, .Parts = {{.Shape = add(Pointee)}}};
+    return {.Kind = Form::Pointer};
   }
 
   Shape enumShape(QualType Type) {
@@ -180,7 +184,7 @@ private:
     FunctionDecl *Walker = nullptr;
     if (isInStandardLibrary(Class) && Class->getIdentifier())
       Walker = resolve("__curepl", Class->getName(), Type, true);
-    for (const StringRef Generic : {"map", "range"})
+    for (const StringRef Generic : {"thrustVector", "thrustPointer", "map", "range"})
       Walker = Walker ? Walker : resolve("__curepl", Generic, Type, true);
     if (!Walker)
       return std::nullopt;

@@ -17,6 +17,13 @@ bool isWorthKeeping(const TypedefNameDecl *Typedef) {
          !Typedef->getName().starts_with("_");
 }
 
+/// A library's aliases, such as enable_if_t, say less than what they stand for. Thrust's vectors
+/// are the exception.
+bool isWorthKeeping(const TemplateDecl *Alias) {
+  return !Alias->getASTContext().getSourceManager().isInSystemHeader(Alias->getLocation()) ||
+         Alias->getName().ends_with("_vector");
+}
+
 void replaceAll(std::string &Text, StringRef From, StringRef To) {
   for (size_t At = Text.find(From); At != std::string::npos; At = Text.find(From, At + To.size()))
     Text.replace(At, From.size(), To);
@@ -34,8 +41,7 @@ QualType displayedType(const ASTContext &AST, QualType Type) {
           Qualified);
   if (const auto *Instance = Type->getAs<TemplateSpecializationType>();
       Instance && Instance->isTypeAlias() && Type->isRecordType() &&
-      !AST.getSourceManager().isInSystemHeader(
-          Instance->getTemplateName().getAsTemplateDecl()->getLocation()))
+      isWorthKeeping(Instance->getTemplateName().getAsTemplateDecl()))
     return AST.getQualifiedType(Instance, Qualified);
   if (Type->isPointerType())
     return AST.getQualifiedType(AST.getPointerType(displayedType(AST, Type->getPointeeType())),

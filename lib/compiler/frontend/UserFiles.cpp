@@ -2,6 +2,7 @@
 
 #include "clang/Basic/FileManager.h"
 #include "clang/Lex/HeaderSearch.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -90,6 +91,24 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> UserFiles::openFileForRead(const
     if (auto Snapshot = Snapshots->openFileForRead(Path))
       return Snapshot;
   return ProxyFileSystem::openFileForRead(Path);
+}
+
+SourceLines userLinesIn(const SourceManager &Sources) {
+  SourceLines Lines;
+  for (unsigned Index = 1; Index < Sources.local_sloc_entry_size(); ++Index) {
+    const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
+    if (!Entry.isFile() || Entry.getFile().getFileCharacteristic() != SrcMgr::C_User)
+      continue;
+    const StringRef Text = Entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("");
+    for (const StringRef Line : llvm::split(Text, '\n')) {
+      const PresumedLoc Place = Sources.getPresumedLoc(
+          SourceLocation::getFromRawEncoding(Entry.getOffset() + (Line.data() - Text.data())));
+      // The last line of an input is ours, and the next one may have its number.
+      if (Place.isValid() && !Line.trim().empty())
+        Lines[(Place.getFilename() + (":" + Twine(Place.getLine()))).str()] = Line.trim();
+    }
+  }
+  return Lines;
 }
 
 } // namespace curepl

@@ -2,6 +2,7 @@
 // replay sees them as they were then.
 #pragma once
 
+#include "compiler/SourceLines.h"
 #include "protocol/CompilerMessages.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -34,5 +35,7 @@ private:
   std::vector<std::unique_ptr<llvm::vfs::InMemoryFileSystem>> Retired;
   unsigned FirstSourceEntry = 0;
 };
+
+SourceLines userLinesIn(const clang::SourceManager &Sources);
 
 } // namespace curepl

@@ -96,21 +96,32 @@ StmtResult callPrinter(Sema &Analysis, Expr *Value, bool WithType = true) {
       callByName(Analysis, "__curepl", "__curepl_show", Arguments, Location));
 }
 
-} // namespace
-
-StmtResult printExpression(Sema &Analysis, Expr *Statement) {
-  if (Statement->containsErrors())
-    return Statement;
+Expr *valueOf(Sema &Analysis, Expr *Statement) {
   // Temporaries must now live until the value is printed.
   if (auto *Full = dyn_cast<ExprWithCleanups>(Statement)) {
     Analysis.Cleanup.setExprNeedsCleanups(Full->cleanupsHaveSideEffects());
     Statement = Full->getSubExpr();
   }
   // Discarding a volatile reads it, which loses the qualifier.
-  if (auto *Read = dyn_cast<ImplicitCastExpr>(Statement);
-      Read && Read->getCastKind() == CK_LValueToRValue)
-    Statement = Read->getSubExpr();
-  return callPrinter(Analysis, Statement);
+  auto *Read = dyn_cast<ImplicitCastExpr>(Statement);
+  return Read && Read->getCastKind() == CK_LValueToRValue ? Read->getSubExpr() : Statement;
+}
+
+} // namespace
+
+StmtResult printExpression(Sema &Analysis, Expr *Statement) {
+  return Statement->containsErrors() ? Statement
+                                     : callPrinter(Analysis, valueOf(Analysis, Statement));
+}
+
+StmtResult keepExpression(Sema &Analysis, Expr *Statement) {
+  if (Statement->containsErrors())
+    return Statement;
+  Expr *Value = valueOf(Analysis, Statement);
+  Expr *Address = addressOf(Analysis, Value, Value->getType()->isRecordType()).get();
+  return Address ? Analysis.ActOnExprStmt(
+                       callByName(Analysis, "__curepl", "keep", Address, Value->getBeginLoc()))
+                 : StmtError();
 }
 
 bool defineDescribers(Sema &Analysis) {

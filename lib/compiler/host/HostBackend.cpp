@@ -52,6 +52,7 @@ private:
     SymbolSet Entries;
     SymbolSet Roots;
     bool Optimise = false;
+    bool IsTimed = false;
   };
 
   void findRoots(Job &Work, const SymbolSet &Changed, const ParsedInput &Parsed);
@@ -127,7 +128,7 @@ void HostBackend::setLinkage(Job &Work, Symbol &Each, Module &Unit) {
   if (!Body)
     return;
   if (Work.Entries.contains(&Each)) {
-    if (Work.Optimise && !hasLoop(*Body)) {
+    if (Work.Optimise && !Work.IsTimed && !hasLoop(*Body)) {
       Body->addFnAttr(Attribute::OptimizeNone);
       Body->addFnAttr(Attribute::NoInline);
     }
@@ -218,7 +219,7 @@ Expected<Target &> HostBackend::target(const Module &Unit, unsigned OptLevel) {
 
 Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) {
   const Module &Source = *Parsed.Module;
-  Job Work{Input.Number, Reply.Host};
+  Job Work{.Number = Input.Number, .Code = Reply.Host, .IsTimed = Input.IsTimed};
   extractEntries(*Parsed.Module, Work.Code);
   markThreadDestructors(*Parsed.Module, Input.Number);
   Store.rebind(Parsed.Rebindings);
@@ -228,7 +229,8 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
 
   const auto IsOptimised = [this](const Symbol &Each) { return Done.lookup(&Each).Optimised; };
   Work.Optimise = Input.OptLevel > 0 &&
-                  (any_of(Work.Roots, [&](const Symbol *Root) { return IsOptimised(*Root); }) ||
+                  (Input.IsTimed ||
+                   any_of(Work.Roots, [&](const Symbol *Root) { return IsOptimised(*Root); }) ||
                    mayRunLong(Work.Roots.getArrayRef(), IsOptimised));
   const SymbolSet Symbols =
       reachableFrom(Work.Roots.getArrayRef(), [&](const Symbol &, const Symbol::Use &Each) {

@@ -104,6 +104,15 @@ SymbolSet DefinitionStore::add(std::unique_ptr<Module> Added) {
   return Changed;
 }
 
+SymbolSet DefinitionStore::definedFunctions() {
+  SymbolSet All;
+  for (const std::unique_ptr<Module> &Input : Modules)
+    for (const Function &Each : *Input)
+      if (!Each.isDeclaration())
+        All.insert(&(*this)[Each.getName()]);
+  return All;
+}
+
 void DefinitionStore::discard(Symbol &Function) {
   forgetUses(Function);
   Function.function()->deleteBody();

@@ -46,6 +46,9 @@ public:
 
   Symbol &operator[](llvm::StringRef Name);
 
+  /// Oldest first.
+  SymbolSet definedFunctions();
+
 private:
   llvm::StringMap<Symbol> Symbols;
   llvm::StringMap<Symbol *> Aliases;

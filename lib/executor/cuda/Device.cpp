@@ -269,11 +269,4 @@ void *Device::resolve(StringRef Name) const {
   return (PerThread ? Found->WrapPerThread : Found->Wrap)(Original);
 }
 
-Error Device::read(const void *InShadow, MutableArrayRef<char> Into) {
-  const char *Shadow = Modules.shadowHolding(InShadow);
-  return Api->check(CUDA_API(*Api, cudaMemcpyFromSymbol)(
-      Into.data(), Modules.findVariable(Shadow).Key, Into.size(),
-      static_cast<const char *>(InShadow) - Shadow, cudaMemcpyDeviceToHost));
-}
-
 } // namespace curepl

@@ -15,9 +15,6 @@ public:
   /// What user code gets for a function of the runtime; null for any other name.
   void *resolve(llvm::StringRef Name) const;
 
-  /// Copies from a device variable, given the same place in its host shadow.
-  llvm::Error read(const void *InShadow, llvm::MutableArrayRef<char> Into);
-
   std::unique_ptr<CudaRuntime> Api;
   DeviceModules Modules;
   LaunchWatch Launches;

@@ -58,7 +58,12 @@ void LaunchWatch::noteErrorRead() {
   Unread.clear();
 }
 
-void LaunchWatch::wait() {
+bool LaunchWatch::hasRefusedLaunch() {
+  const std::scoped_lock Guard(Lock);
+  return !Unread.empty() || !Unbuilt.empty();
+}
+
+bool LaunchWatch::wait() {
   Pending = false;
   const cudaError_t Status = CUDA_API(Api, cudaDeviceSynchronize)();
   const std::scoped_lock Guard(Lock);
@@ -66,6 +71,7 @@ void LaunchWatch::wait() {
     Launched.clear();
   else
     Fault = Status;
+  return Status == cudaSuccess;
 }
 
 void LaunchWatch::setChecking(bool On) {

@@ -23,7 +23,11 @@ public:
 
   /// Whether there is work to wait for, and waiting is allowed.
   bool shouldWait() const { return Pending && Captures == 0; }
-  void wait();
+  /// False if the device reports an error.
+  bool wait();
+  /// Whether a launch has been refused since the last report.
+  bool hasRefusedLaunch();
+  bool hasPendingWork() const { return Pending; }
   bool isDeviceLost() const { return AlreadyLost; }
 
   /// Turns the CPU device's checks on or off for the launches that follow.

@@ -2,7 +2,6 @@
 
 #include "support/Error.h"
 #include "support/SymbolNames.h"
-#include "llvm/ADT/ScopeExit.h"
 
 using namespace llvm;
 
@@ -19,14 +18,6 @@ using RegisterFunction = void(void **Handle, const void *Key, const char *Name, 
 using RegisterVar = void(void **Handle, const void *Key, const char *Name, const char *Again,
                          int IsExtern, size_t Size, int IsConstant, int IsGlobal);
 constexpr int WrapperMagic = 0x466243b1;
-
-/// Loading must neither fail nor spoil a stream capture that an earlier input began.
-auto outsideCapture(const CudaRuntime &Api) {
-  auto *Exchange = CUDA_API(Api, cudaThreadExchangeStreamCaptureMode);
-  cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
-  Exchange(&Mode);
-  return scope_exit([Exchange, Mode]() mutable { Exchange(&Mode); });
-}
 
 } // namespace
 
@@ -164,6 +155,21 @@ DeviceModules::KernelInfo DeviceModules::findKernel(const void *Stub) {
   return {Versions.back().Key, Symbol, Versions.back().Missing};
 }
 
+std::vector<DeviceModules::LiveKernel> DeviceModules::liveKernels() {
+  const std::scoped_lock Guard(Lock);
+  std::vector<LiveKernel> Found;
+  for (const Module *Each : Live) {
+    const auto Add = [&](StringRef Symbol) {
+      if (const KernelVersion &Newest = Kernels[Symbol].back(); Newest.Input == Each->Input)
+        Found.push_back({{Newest.Key, Symbol, Newest.Missing}, Each->Code.AssemblerLog});
+    };
+    for_each(Each->Code.Kernels, Add);
+    for (const WaitingKernel &Waiting : Each->Code.Waiting)
+      Add(Waiting.Symbol);
+  }
+  return Found;
+}
+
 void DeviceModules::noteAttribute(StringRef Symbol, cudaFuncAttribute Attribute, int Value) {
   const std::scoped_lock Guard(Lock);
   KernelAttributes[Symbol][Attribute] = Value;
@@ -176,7 +182,11 @@ DeviceModules::VariableInfo DeviceModules::findVariable(const void *Shadow) {
     return {.Key = Shadow};
   prepareDevice();
   const Storage &Stored = Found->second;
-  VariableInfo Info{Stored.First->Key, {}, Stored.Managed, Stored.First->Description->Size};
+  VariableInfo Info{Stored.First->Key,
+                    {},
+                    Stored.First->Description->Kind == Role::Constant,
+                    Stored.Managed,
+                    Stored.First->Description->Size};
   for (const Variable *Copy : Stored.Copies)
     Info.Copies.push_back(Copy->Key);
   return Info;

@@ -37,6 +37,12 @@ public:
   };
   KernelInfo findKernel(const void *Stub);
 
+  struct LiveKernel {
+    KernelInfo Info;
+    llvm::StringRef AssemblerLog;
+  };
+  /// In the order that they were last built.
+  std::vector<LiveKernel> liveKernels();
   /// A kernel keeps its attributes when it is built again.
   void noteAttribute(llvm::StringRef Symbol, cudaFuncAttribute Attribute, int Value);
 
@@ -44,6 +50,7 @@ public:
     const void *Key = nullptr;
     /// The keys of the other modules' copies of a __constant__.
     llvm::SmallVector<const void *> Copies;
+    bool IsConstant = false;
     /// Set for a __managed__ variable, which the runtime does not know as a symbol.
     char *Managed = nullptr;
     uint64_t Size = 0;

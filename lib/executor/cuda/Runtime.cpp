@@ -1,6 +1,8 @@
 #include "executor/cuda/Runtime.h"
 
 #include "cpu/CpuDevice.h"
+#include "cpu/Introspection.h"
+#include "executor/cuda/Cupti.h"
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
 #include <dlfcn.h>
@@ -17,6 +19,29 @@ std::string CudaRuntime::describe(cudaError_t Status) const {
 
 Error CudaRuntime::check(cudaError_t Status) const {
   return Status == cudaSuccess ? Error::success() : failure(describe(Status));
+}
+
+uint64_t CudaRuntime::bytesLeft(const void *Address) const {
+  if (IsCpu)
+    return cpu::bytesLeft(Address);
+  // The runtime has no such call.
+  using GetRange = int(const char **Start, size_t *Size, const void *Address);
+  const char *Start = nullptr;
+  size_t Size = 0;
+  auto *Ask = reinterpret_cast<GetRange *>(
+      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuMemGetAddressRange_v2"));
+  return Ask(&Start, &Size, Address) == 0 ? Start + Size - static_cast<const char *>(Address) : 0;
+}
+
+Error CudaRuntime::startRecording() const {
+  if (!IsCpu)
+    return cupti::startRecording(LibraryFolders);
+  cpu::startRecording();
+  return Error::success();
+}
+
+std::vector<Activity> CudaRuntime::stopRecording() const {
+  return IsCpu ? cpu::stopRecording() : cupti::stopRecording();
 }
 
 void CudaRuntime::finishStarting() {
@@ -42,6 +67,7 @@ Error CudaRuntime::checkGpu() const {
 Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Request,
                                                          DeviceReport &Report) {
   auto Api = std::make_unique<CudaRuntime>();
+  Api->LibraryFolders = Request.CudaLibraries;
   void *Library = openInFolders("libcudart.so.13", Request.CudaLibraries);
   if (!Library)
     return failure(Twine("cannot load the CUDA runtime: ") + dlerror());

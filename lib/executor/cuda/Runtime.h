@@ -2,6 +2,8 @@
 #pragma once
 
 #include "protocol/ExecutorMessages.h"
+#include "support/Activity.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Error.h"
 #include <cuda_runtime_api.h>
 #include <functional>
@@ -32,6 +34,13 @@ public:
   /// Only for what to say of a function that is missing, and which libraries can work.
   bool isCpu() const { return IsCpu; }
 
+  /// The bytes from the address to the end of its allocation; zero if it is in none.
+  uint64_t bytesLeft(const void *Address) const;
+
+  llvm::Error startRecording() const;
+  /// What the device has run since. It must be idle.
+  std::vector<Activity> stopRecording() const;
+
   /// The process must not exit while the context is being created.
   void finishStarting();
 
@@ -39,8 +48,18 @@ private:
   llvm::Error checkGpu() const;
 
   bool IsCpu = false;
+  std::vector<std::string> LibraryFolders;
   std::function<void *(llvm::StringRef)> Find;
   std::jthread Starting;
 };
+
+/// While the result lives, our own calls neither fail nor spoil a stream capture that user code
+/// began.
+inline auto outsideCapture(const CudaRuntime &Api) {
+  auto *Exchange = CUDA_API(Api, cudaThreadExchangeStreamCaptureMode);
+  cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
+  Exchange(&Mode);
+  return llvm::scope_exit([Exchange, Mode]() mutable { Exchange(&Mode); });
+}
 
 } // namespace curepl

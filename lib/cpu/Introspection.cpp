@@ -1,0 +1,48 @@
+#include "cpu/Introspection.h"
+
+#include "cpu/api/Device.h"
+
+namespace curepl::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct Recording {
+  std::atomic<bool> IsOn = false;
+  std::mutex Lock;
+  std::vector<Activity> All;
+};
+
+Recording &recording() {
+  static auto &Only = *new Recording;
+  return Only;
+}
+
+} // namespace
+
+uint64_t bytesLeft(const void *Address) {
+  const std::optional<Arena::Allocation> Found = device().Memory->find(Address);
+  return Found ? Found->Start + Found->Size - static_cast<const char *>(Address) : 0;
+}
+
+void startRecording() { recording().IsOn = true; }
+
+std::vector<Activity> stopRecording() {
+  const std::scoped_lock Guard(recording().Lock);
+  recording().IsOn = false;
+  return std::exchange(recording().All, {});
+}
+
+Recorded::Recorded(const Activity &What)
+    : What(What), Start(recording().IsOn ? Clock::now() : Clock::time_point()) {}
+
+Recorded::~Recorded() {
+  if (Start == Clock::time_point())
+    return;
+  const std::chrono::duration<double> Taken = Clock::now() - Start;
+  const std::scoped_lock Guard(recording().Lock);
+  if (recording().IsOn)
+    recording().All.push_back({What.Name, Taken.count(), What.Bytes});
+}
+
+} // namespace curepl::cpu

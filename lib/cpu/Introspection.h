@@ -1,0 +1,28 @@
+// What on a GPU is asked of the driver and of CUPTI.
+#pragma once
+
+#include "support/Activity.h"
+#include <chrono>
+#include <vector>
+
+namespace curepl::cpu {
+
+/// The bytes from the address to the end of its allocation; zero if it is in none.
+uint64_t bytesLeft(const void *Address);
+
+void startRecording();
+std::vector<Activity> stopRecording();
+
+/// Records the work that is done while it lives, if recording is on.
+class Recorded {
+public:
+  explicit Recorded(const Activity &What);
+  Recorded(const Recorded &) = delete;
+  ~Recorded();
+
+private:
+  const Activity &What;
+  std::chrono::steady_clock::time_point Start;
+};
+
+} // namespace curepl::cpu
