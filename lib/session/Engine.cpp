@@ -55,7 +55,11 @@ Error Engine::start() {
       return inStage("architecture", std::move(Failed));
     // They load while the GPU's context is being created.
     Compiling.host().configure(Tools.compiler(false, Architecture));
-    Compiling.device().configure(Tools.compiler(true, Architecture));
+    StartCompiler ForDevice = Tools.compiler(true, Architecture);
+    // For `.check`. They take time, and a GPU has no use for them without -lineinfo.
+    ForDevice.KeepsLines =
+        Device.IsCpu || is_contained(Chosen.AssemblerFlags, "--generate-line-info");
+    Compiling.device().configure(ForDevice);
   }
   if (!Device.FallbackReason.empty() && !Chosen.FallbackAnnounced)
     Executor.DeviceNote = "kernels run on the CPU device, as " + Device.FallbackReason;

@@ -140,7 +140,7 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   // With modules on, reading a PCH merges a class's in-class specialisations into one, so that
   // tex2D<float4> gives only `x`.
   Add({"-fno-cxx-modules"});
-  // For `.ptx` and `.check`. The assembler ignores them without -lineinfo.
+  // For `.ptx`, `.check` and -lineinfo.
   if (ForDevice)
     Add({"-gline-directives-only"});
   // DWARF 5 would hash every header again for each input.

@@ -6,6 +6,7 @@
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Listing.h"
+#include "compiler/device/Unrolling.h"
 #include "compiler/device/Variables.h"
 #include "compiler/device/VectorCopies.h"
 #include "compiler/ir/Unit.h"
@@ -13,6 +14,7 @@
 #include "support/SymbolNames.h"
 #include "support/Target.h"
 #include "support/Temps.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
@@ -74,6 +76,7 @@ void DeviceBackend::admit(Module &Input) {
   }
   for_each(Input, mendInlineAssembly);
   for_each(Input, widenVectorCopies);
+  for_each(Input, markUnrollPragmas);
   bindDeviceRuntime(Input, Supplied);
   Pointers.lower(Input);
 }
@@ -137,6 +140,7 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
   const std::unique_ptr<Module> Unit =
       makeUnit(Roots, {}, *Roots[0]->Definition->getParent(), Unused);
   Machine->optimise(*Unit);
+  leaveUnrollingToAssembler(*Unit);
   keepUserLines(*Unit, Lines);
   if (Question.Topic == "ir")
     return annotateIr(*Unit, Lines);
@@ -148,7 +152,10 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
 }
 
 Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Code) {
+  if (!Config.KeepsLines)
+    StripDebugInfo(Unit);
   Machine->optimise(Unit);
+  leaveUnrollingToAssembler(Unit);
   if (Error Failed = Saved.save(Name + ".device.ll", [&](raw_ostream &Out) { Out << Unit; }))
     return Failed;
   std::string Ptx;
