@@ -6,7 +6,6 @@
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Listing.h"
-#include "compiler/device/Unrolling.h"
 #include "compiler/device/Variables.h"
 #include "compiler/device/VectorCopies.h"
 #include "compiler/ir/Unit.h"
@@ -76,7 +75,6 @@ void DeviceBackend::admit(Module &Input) {
   }
   for_each(Input, mendInlineAssembly);
   for_each(Input, widenVectorCopies);
-  for_each(Input, markUnrollPragmas);
   bindDeviceRuntime(Input, Supplied);
   Pointers.lower(Input);
 }
@@ -140,7 +138,6 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
   const std::unique_ptr<Module> Unit =
       makeUnit(Roots, {}, *Roots[0]->Definition->getParent(), Unused);
   Machine->optimise(*Unit);
-  leaveUnrollingToAssembler(*Unit);
   keepUserLines(*Unit, Lines);
   if (Question.Topic == "ir")
     return annotateIr(*Unit, Lines);
@@ -155,7 +152,6 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
   if (!Config.KeepsLines)
     StripDebugInfo(Unit);
   Machine->optimise(Unit);
-  leaveUnrollingToAssembler(Unit);
   if (Error Failed = Saved.save(Name + ".device.ll", [&](raw_ostream &Out) { Out << Unit; }))
     return Failed;
   std::string Ptx;

@@ -3,8 +3,10 @@
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/IR/PatternMatch.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #include <nvJitLink.h>
 
@@ -40,19 +42,53 @@ bool isInLibrary(StringRef Name) {
          any_of(Families, [&](StringRef Family) { return Name.starts_with(Family); });
 }
 
-/// Clang asks for an empty buffer for a kernel with no parameters, gets null, and skips the launch.
-void avoidEmptyBuffers(Function &GetBuffer) {
-  for (User *Each : GetBuffer.users())
-    if (auto *Call = dyn_cast<CallInst>(Each);
-        Call && PatternMatch::match(Call->getArgOperand(1), PatternMatch::m_Zero()))
-      Call->setArgOperand(1, ConstantInt::get(Call->getArgOperand(1)->getType(), 1));
+/// Clang's launch goes through the first form of the runtime's calls, which refuses
+/// cudaStreamTailLaunch and has no buffer for a kernel without parameters. So the arguments are
+/// gathered on the stack, and handed to the second form.
+void useSecondForm(CallInst &Launch) {
+  enum Argument : uint8_t { Kernel, Parameters, Grid, Block, SharedSize, Stream };
+  auto *GetBuffer = dyn_cast<CallInst>(Launch.getArgOperand(Parameters));
+  auto *Size = GetBuffer && GetBuffer->getCalledOperand()->getName() == "cudaGetParameterBuffer"
+                   ? dyn_cast<ConstantInt>(GetBuffer->getArgOperand(1))
+                   : nullptr;
+  if (!Size || !Launch.use_empty())
+    return;
+  IRBuilder<> Builder(&*Launch.getFunction()->getEntryBlock().begin());
+  const Align Alignment(cast<ConstantInt>(GetBuffer->getArgOperand(0))->getZExtValue());
+  AllocaInst *Gathered = Builder.CreateAlloca(Builder.getInt8Ty(), Size);
+  Gathered->setAlignment(Alignment);
+  GetBuffer->replaceAllUsesWith(Gathered);
+  GetBuffer->eraseFromParent();
+
+  const auto Call = [&](StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
+    auto *Signature = FunctionType::get(
+        Result, map_to_vector(Arguments, [](Value *Each) { return Each->getType(); }), false);
+    return Builder.CreateCall(Launch.getModule()->getOrInsertFunction(Name, Signature), Arguments);
+  };
+  Builder.SetInsertPoint(&Launch);
+  const auto Operand = [&](Argument Which) { return Launch.getArgOperand(Which); };
+  CallInst *Buffer = Call("cudaGetParameterBufferV2", Builder.getPtrTy(),
+                          {Operand(Kernel), Operand(Grid), Operand(Block), Operand(SharedSize)});
+  for (const unsigned Dimensions : {Grid, Block}) {
+    const AttrBuilder ByValue(Builder.getContext(),
+                              Launch.getAttributes().getParamAttrs(Dimensions));
+    Buffer->addParamAttrs(Dimensions - 1, ByValue);
+    Buffer->getCalledFunction()->addParamAttrs(Dimensions - 1, ByValue);
+  }
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Buffer), &Launch, false));
+  Builder.CreateMemCpy(Buffer, Align(8), Gathered, Alignment, Size);
+  Call("cudaLaunchDeviceV2", Launch.getType(), {Buffer, Operand(Stream)});
+  Launch.eraseFromParent();
 }
 
 } // namespace
 
 void bindDeviceRuntime(Module &Input, StringSet<> &Supplied) {
-  if (Function *GetBuffer = Input.getFunction("cudaGetParameterBuffer"))
-    avoidEmptyBuffers(*GetBuffer);
+  if (Function *Launch = Input.getFunction("cudaLaunchDevice"))
+    for (User *Each : make_early_inc_range(Launch->users()))
+      if (auto *Call = dyn_cast<CallInst>(Each))
+        useSecondForm(*Call);
   for (Function &Each : Input) {
     // The header defines a few as inline functions that only fail.
     if (isInLibrary(Each.getName()) && (Each.isDeclaration() || Each.hasLinkOnceLinkage())) {
