@@ -1,0 +1,114 @@
+#include "executor/display/Delivery.h"
+
+#include "executor/Relay.h"
+#include "support/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/FileSystem.h"
+#include <fcntl.h>
+#include <iostream>
+
+using namespace llvm;
+
+namespace curepl::pictures {
+namespace {
+
+struct FileType {
+  StringLiteral Mime;
+  StringLiteral Extension;
+  bool IsBinary = false;
+};
+
+/// The first that a picture has is the one that is written.
+constexpr FileType FileTypes[] = {
+    {"image/svg+xml", "svg"},         {"image/png", "png", true},
+    {"image/jpeg", "jpg", true},      {"image/gif", "gif", true},
+    {"application/pdf", "pdf", true}, {"text/html", "html"},
+    {"text/markdown", "md"},          {"text/latex", "tex"},
+    {"application/json", "json"},
+};
+
+/// What a notebook's page would have provided.
+constexpr StringLiteral PageHead =
+    "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n"
+    "<style>:root { color-scheme: light dark; font-family: sans-serif }\n"
+    "table { border-collapse: collapse }\n"
+    "td, th { padding: .3em .8em; text-align: right; border-bottom: 1px solid #8884 }</style>\n";
+
+std::string jsonText(const json::Value &Value) {
+  std::string Text;
+  raw_string_ostream(Text) << Value;
+  return Text;
+}
+
+Expected<std::string> contentsOf(const json::Value &Form, const FileType &Type) {
+  const std::optional<StringRef> Given = Form.getAsString();
+  std::string Text = Given ? Given->str() : jsonText(Form);
+  if (!Type.IsBinary)
+    return Type.Extension == "html" ? PageHead.str() + Text : Text;
+  erase_if(Text, isSpace);
+  std::vector<char> Bytes;
+  if (Error Failed = decodeBase64(Text, Bytes))
+    return inStage(Type.Mime, std::move(Failed));
+  return std::string(Bytes.begin(), Bytes.end());
+}
+
+Expected<std::string> writeNewFile(StringRef Stem, StringRef Extension, StringRef Contents) {
+  for (unsigned Number = 1;; ++Number) {
+    const std::string Name = (Stem + "-" + Twine(Number) + "." + Extension).str();
+    std::error_code Failed;
+    raw_fd_ostream Out(Name, Failed, sys::fs::CD_CreateNew);
+    if (Failed == std::errc::file_exists)
+      continue;
+    if (!Failed) {
+      Out << Contents;
+      Out.close();
+      Failed = Out.error();
+      Out.clear_error();
+    }
+    if (Failed)
+      return failure("cannot write " + Name + ": " + Failed.message());
+    return Name;
+  }
+}
+
+/// The executor mutes a stream by opening /dev/null for both reading and writing, as no shell does.
+bool isSilenced(int Stream) {
+  sys::fs::file_status Actual;
+  sys::fs::file_status Null;
+  return (fcntl(Stream, F_GETFL) & O_ACCMODE) == O_RDWR && !sys::fs::status(Stream, Actual) &&
+         !sys::fs::status("/dev/null", Null) && sys::fs::equivalent(Actual, Null);
+}
+
+} // namespace
+
+bool isMuted(const Relay *Notebook) {
+  if (Notebook)
+    return Notebook->Muted;
+  return isSilenced(STDIN_FILENO) && isSilenced(STDOUT_FILENO) && isSilenced(STDERR_FILENO);
+}
+
+Error deliver(Picture Drawn, StringRef Stem, Relay *Notebook) {
+  std::cout.flush();
+  if (Notebook) {
+    std::fflush(stdout);
+    Notebook->send({Relayed::Topic::Display, Drawn.Text, jsonText(std::move(Drawn.Forms))});
+    return Error::success();
+  }
+  std::string Line = Drawn.Text + "\n";
+  const auto *Type =
+      find_if(FileTypes, [&](const FileType &Each) { return Drawn.Forms.get(Each.Mime); });
+  if (Type != std::end(FileTypes)) {
+    Expected<std::string> Contents = contentsOf(*Drawn.Forms.get(Type->Mime), *Type);
+    if (!Contents)
+      return Contents.takeError();
+    Expected<std::string> Name = writeNewFile(Stem, Type->Extension, *Contents);
+    if (!Name)
+      return Name.takeError();
+    Line = *Name + ": " + Line;
+  }
+  std::fwrite(Line.data(), 1, Line.size(), stdout);
+  return Error::success();
+}
+
+} // namespace curepl::pictures

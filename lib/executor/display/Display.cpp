@@ -1,0 +1,69 @@
+#include "executor/display/Display.h"
+
+#include "executor/display/Delivery.h"
+#include "executor/display/Markup.h"
+#include "support/Error.h"
+#include <atomic>
+#include <stdexcept>
+
+using namespace llvm;
+
+namespace curepl {
+namespace {
+
+using namespace pictures;
+
+/// The functions that user code calls have no room for context.
+std::atomic<Device *> TheDevice = nullptr;
+std::atomic<Relay *> TheRelay = nullptr;
+
+Expected<Picture> takeValue(const Request &Asked, Device *) {
+  Expected<json::Value> Forms = json::parse(textOf(Asked.Forms));
+  if (!Forms)
+    return Forms.takeError();
+  if (!Forms->getAsObject())
+    return failure("mime_bundle_repr must give a JSON object whose keys are MIME types");
+  return Picture{Forms->getAsObject()->getString("text/plain").value_or(textOf(Asked.Text)).str(),
+                 std::move(*Forms->getAsObject())};
+}
+
+struct Function {
+  StringLiteral Name;
+  Expected<Picture> (*Draw)(const Request &, Device *);
+};
+
+/// In the order of Request::Kind.
+constexpr Function Functions[] = {
+    {"plot", drawPlot},     {"scatter", drawPlot},    {"histogram", drawHistogram},
+    {"image", drawImage},   {"heatmap", drawHeatMap}, {"table", drawTable},
+    {"display", takeValue},
+};
+
+const char *display(const Request *Asked) {
+  if (isMuted(TheRelay))
+    return nullptr;
+  const Function &Called = Functions[static_cast<size_t>(Asked->Wanted)];
+  Expected<Picture> Drawn = Called.Draw(*Asked, TheDevice);
+  Error Failed = Drawn ? deliver(std::move(*Drawn), Called.Name, TheRelay) : Drawn.takeError();
+  if (!Failed)
+    return nullptr;
+  static thread_local std::string Problem;
+  Problem = ("curepl::" + Called.Name + ": " + toString(std::move(Failed))).str();
+  return Problem.c_str();
+}
+
+[[noreturn]] void fail(const char *Problem) { throw std::runtime_error(Problem); }
+
+} // namespace
+
+void *findDisplayFunction(StringRef Name, Device *Cuda, Relay *Notebook) {
+  if (Name == "__curepl_display_failed")
+    return reinterpret_cast<void *>(&fail);
+  if (Name != "__curepl_display")
+    return nullptr;
+  TheDevice = Cuda;
+  TheRelay = Notebook;
+  return reinterpret_cast<void *>(&display);
+}
+
+} // namespace curepl

@@ -1,0 +1,15 @@
+// The executor's half of <curepl/Display.h>.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+namespace curepl {
+
+class Device;
+class Relay;
+
+/// What user code gets for a function of that header; null for any other name. `Cuda` and
+/// `Notebook` are null if the session has none.
+void *findDisplayFunction(llvm::StringRef Name, Device *Cuda, Relay *Notebook);
+
+} // namespace curepl
