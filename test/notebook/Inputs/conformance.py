@@ -20,6 +20,14 @@ class Conformance(jupyter_kernel_test.KernelTests):
         {"code": "6 * 7", "result": "(int) 42"},
         {"code": "float half = 0.5f;\nhalf * 3", "result": "(float) 1.50000f"},
     )
+    code_display_data = tuple(
+        {"code": f"#include <curepl/Display.h>\ncurepl::{call};", "mime": mime}
+        for call, mime in [
+            ("plot({1, 4, 9})", "image/svg+xml"),
+            ("image({1, 2, 3, 4}, 2, 2)", "image/png"),
+            ('table({{"n", {1, 2}}})', "text/html"),
+        ]
+    )
     code_history_pattern = "6 ? 7"
     supported_history_operations = ("tail", "range", "search")
 
