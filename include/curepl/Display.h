@@ -279,6 +279,13 @@ inline void plot(const Values &Y, const Style &Look = {}) { plot({Series("", Y)}
 inline void plot(const Values &X, const Values &Y, const Style &Look = {}) {
   plot({Series("", X, Y)}, Look);
 }
+template <class T> void plot(const T *Y, std::size_t Count, const Style &Look = {}) {
+  plot(Values(Y, Count), Look);
+}
+template <class T, class U>
+void plot(const T *X, const U *Y, std::size_t Count, const Style &Look = {}) {
+  plot(Values(X, Count), Values(Y, Count), Look);
+}
 
 /// Draws a dot for each point.
 inline void scatter(detail::List<Series> Sets, const Style &Look = {}) {
@@ -291,10 +298,20 @@ inline void scatter(const Values &Y, const Style &Look = {}) { scatter({Series("
 inline void scatter(const Values &X, const Values &Y, const Style &Look = {}) {
   scatter({Series("", X, Y)}, Look);
 }
+template <class T> void scatter(const T *Y, std::size_t Count, const Style &Look = {}) {
+  scatter(Values(Y, Count), Look);
+}
+template <class T, class U>
+void scatter(const T *X, const U *Y, std::size_t Count, const Style &Look = {}) {
+  scatter(Values(X, Count), Values(Y, Count), Look);
+}
 
 /// Counts the numbers in bins of equal width.
 inline void histogram(const Values &Numbers, const Style &Look = {}) {
   detail::submit({detail::Kind::Histogram, Look, Numbers});
+}
+template <class T> void histogram(const T *Numbers, std::size_t Count, const Style &Look = {}) {
+  histogram(Values(Numbers, Count), Look);
 }
 
 /// Shows pixels in colour and numbers in grey, with the first row at the top.
