@@ -10,10 +10,6 @@ using namespace std::chrono_literals;
 namespace curepl {
 namespace {
 
-constexpr double FullAllowance = 16 << 20;
-constexpr double BytesPerSecond = 256 << 10;
-/// A front end spends far more on a message than on its bytes.
-constexpr double LeastCostOfMessage = 4 << 10;
 constexpr size_t TailSize = 4 << 10;
 
 /// Jupyter's server refuses more than a thousand messages a second.
@@ -25,11 +21,15 @@ constexpr auto Burst = 200 * MessageInterval;
 void CellOutput::beginCell(int Number, const xeus::execute_request_config &Config) {
   CellNumber = Number;
   Request = Config;
-  Allowance = FullAllowance;
+  ForText.refill();
+  ForDisplays.refill();
 }
 
 nl::json CellOutput::endCell() {
   publishLeftOut();
+  if (const size_t Count = std::exchange(DisplaysLeftOut, 0))
+    publish(Stream::Errors,
+            "[too much output: " + std::to_string(Count) + " pictures or values are left out]\n");
   Request.allow_stdin = false;
   if (Traceback.empty())
     return xeus::create_successful_reply();
@@ -66,16 +66,13 @@ void CellOutput::print(Stream To, std::string_view Text) {
   if (Request.silent)
     return;
   const Clock::time_point Now = Clock::now();
-  const std::chrono::duration<double> Pause = Now - std::exchange(LastPrint, Now);
-  Allowance = std::min(FullAllowance, Allowance + Pause.count() * BytesPerSecond);
-  const double Cost = std::max(LeastCostOfMessage, static_cast<double>(Text.size()));
+  const Clock::duration Pause = Now - std::exchange(LastPrint, Now);
   // Once text is being left out, only a calmer spell ends that.
-  if (Cost > Allowance || (LeftOut != 0 && Pause < 20ms)) {
+  if ((LeftOut != 0 && Pause < 20ms) || !ForText.take(Text.size())) {
     LeftOut += Text.size();
     Tail = llvm::StringRef(Tail.append(Text)).take_back(TailSize).str();
     return;
   }
-  Allowance -= Cost;
   publishLeftOut();
   publish(To, Text);
 }
@@ -90,6 +87,10 @@ void CellOutput::fail(std::string_view Summary, std::string_view Report) {
 void CellOutput::show(const Value &Shown) {
   if (Request.silent)
     return;
+  if (!Shown.IsResult && !ForDisplays.take(Shown.Text.size() + Shown.Bundle.size())) {
+    ++DisplaysLeftOut;
+    return;
+  }
   nl::json Forms = nl::json::parse(Shown.Bundle, nullptr, /*allow_exceptions=*/false);
   if (!Forms.is_object())
     Forms = nl::json::object();

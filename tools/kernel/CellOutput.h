@@ -1,9 +1,10 @@
 // Publishes what a session prints and shows.
 //
 // ZeroMQ drops messages that come too fast, and a browser keeps all that it is sent. So messages
-// are paced, and text past an allowance is left out, apart from its end.
+// are paced, and what is past an allowance is left out, apart from the end of the text.
 #pragma once
 
+#include "Allowance.h"
 #include "Interrupter.h"
 #include "curepl/Listener.h"
 #include <chrono>
@@ -41,12 +42,14 @@ private:
   std::string FirstFailure;
   std::vector<std::string> Traceback;
 
-  /// How many more bytes may be published. It grows back with time.
-  double Allowance = 0;
+  /// Jupyter's server drops text that passes 3 MB in three seconds.
+  Allowance ForText{{.Full = 2 << 20, .BytesPerSecond = 64 << 10, .LeastCost = 512}};
+  Allowance ForDisplays{{.Full = 64 << 20, .BytesPerSecond = 1 << 20, .LeastCost = 64 << 10}};
   Clock::time_point LastPrint;
   Clock::time_point NextMessage;
   size_t LeftOut = 0;
   std::string Tail;
+  size_t DisplaysLeftOut = 0;
 };
 
 } // namespace curepl

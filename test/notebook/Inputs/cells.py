@@ -98,6 +98,16 @@ class Code(KernelCase):
         self.assertEqual(cell.forms["text/html"], "<b>7</b>")
         self.assertIn("n = 7", cell.text("execute_result"))
 
+    def test_pictures_keep_their_place_and_are_not_replayed(self):
+        cell = self.run_cell("""#include <curepl/Display.h>
+            printf("a"); curepl::display(1); printf("b"); curepl::image({0, 1}, 2, 1, {"<i>"});""")
+        picture = ("display_data", 'image "<i>" of 2 x 1 pixels')
+        self.assertEqual(
+            cell.outputs, [("stdout", "a"), ("display_data", "1"), ("stdout", "b"), picture]
+        )
+        self.assertIn("&lt;i&gt;", cell.forms["text/html"])
+        self.assertEqual(self.run_cell(".restart").outputs, [])
+
     def test_completion_counts_characters(self):
         code = "struct Point { int length; } p; // é\n.O 2\np.le + 1"
         reply = self.client.complete(code, code.index(" + 1"), reply=True)["content"]
@@ -158,11 +168,20 @@ class Streams(KernelCase):
         cell = self.run_cell("""std::string line(9999, 'x');
             for (int i = 0; i < 30000; ++i) std::cout << line << '\\n';
             puts("end");""")
-        self.assertLess(len(cell.text("stdout")), 30e6)
+        self.assertLess(len(cell.text("stdout")), 3e6)
         self.assertTrue(cell.text("stdout").endswith("end\n"))
         self.assertIn("bytes are left out", cell.text("stderr"))
         status = Path(f"/proc/{self.manager.provisioner.pid}/status").read_text()
         self.assertLess(int(re.search(r"VmHWM:\s*(\d+)", status)[1]), 150_000)
+
+    def test_a_flood_of_pictures_is_cut_short(self):
+        cell = self.run_cell("""#include <curepl/Display.h>
+            for (int i = 0; i < 3000; ++i) curepl::plot({0, i});
+            7""")
+        shown = [kind for kind, _ in cell.outputs].count("display_data")
+        self.assertGreater(shown, 1000)
+        self.assertIn(f" {3000 - shown} pictures or values are left out", cell.text("stderr"))
+        self.assertEqual(cell.text("execute_result"), "(int) 7")
 
     def test_input(self):
         answers = ["3 4", "Ada L"]
