@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jupyter_client.blocking.client import BlockingKernelClient
-from jupyter_client.manager import start_new_kernel
+# The linters' environment has no Jupyter.
+from jupyter_client import BlockingKernelClient, manager  # type: ignore[import-not-found]
 
 from .gpu import SETUP, Kernel
 from .measure import (
@@ -67,12 +67,12 @@ def started_kernel(curepl: Path) -> Iterator[BlockingKernelClient]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["JUPYTER_DATA_DIR"] = folder
         subprocess.run([curepl, "--install-kernel"], check=True, capture_output=True)
-        manager, client = start_new_kernel(kernel_name="curepl")
+        kernel, client = manager.start_new_kernel(kernel_name="curepl")
         try:
             yield client
         finally:
             client.stop_channels()
-            manager.shutdown_kernel()
+            kernel.shutdown_kernel()
 
 
 def run_cell(client: BlockingKernelClient, code: str) -> str:
