@@ -185,7 +185,9 @@ template <class T> struct List {
 /// Numbers or pixels, on the host or the device: an array, a container, either of these with rows,
 /// `{pointer, count}`, or numbers in braces. It refers to them and copies nothing.
 struct Values : detail::View {
-  template <class T, class = detail::Item<T>, class = std::enable_if_t<!detail::IsText<T>>>
+  template <class T, class Item = detail::Item<T>,
+            class = std::enable_if_t<!detail::IsText<T> &&
+                                     (detail::IsElement<Item> || detail::Has<detail::Item, Item>)>>
   Values(const T &Items) : View(detail::viewOf(Items)) {}
 
   template <class T, std::size_t Height, std::size_t Length,
@@ -242,18 +244,22 @@ struct Request {
 };
 using Kind = Request::Kind;
 
-// Two calls, as an interrupt during the first leaves a stack that no exception can pass.
+// These return what is wrong, or null. A call of its own throws, as an interrupt during one of them
+// leaves a stack that no exception can pass.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-/// Returns what is wrong, or null.
 extern "C" const char *__curepl_display(const Request *);
+/// Waits for the device if it can write the value, and turns a device variable into a copy.
+extern "C" const char *__curepl_display_fetch(const void **Value, std::size_t Size);
 /// Throws std::runtime_error.
 extern "C" void __curepl_display_failed(const char *Problem);
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-inline void submit(const Request &Picture) {
-  if (const char *Problem = __curepl_display(&Picture))
+inline void check(const char *Problem) {
+  if (Problem)
     __curepl_display_failed(Problem);
 }
+
+inline void submit(const Request &Picture) { check(__curepl_display(&Picture)); }
 
 template <class T>
 void submitGrid(Kind Wanted, const T &Cells, std::ptrdiff_t Width, std::ptrdiff_t Height,
@@ -346,7 +352,10 @@ void table(const T &Cells, std::ptrdiff_t Width, std::ptrdiff_t Height, const St
 
 #ifdef __CUREPL__
 /// Shows a value in the forms that `mime_bundle_repr(value)` gives, or else as the prompt would.
-template <class T> void display(const T &Value) {
+template <class T> void display(const T &Given) {
+  const void *Readable = __builtin_addressof(Given);
+  detail::check(detail::__curepl_display_fetch(&Readable, sizeof Given));
+  const T &Value = *static_cast<const T *>(Readable);
   const auto Submit = [&](Label Forms) {
     detail::Request Picture{detail::Kind::Value};
     __curepl::describe(Value);

@@ -21,9 +21,10 @@ std::vector<double> multiplesIn(Range Span, int Most, bool IsWhole) {
   return Values;
 }
 
-/// Enough to tell neighbours apart, and to write numbers under ten million in full.
+/// Enough to tell neighbours apart, and to write them in full if all are under ten million.
 int digitsFor(const std::vector<double> &Values) {
-  double Digits = 7;
+  double Digits =
+      std::ranges::all_of(Values, [](double Each) { return std::abs(Each) < 1e7; }) ? 7 : 3;
   for (size_t Index = 1; Index < Values.size(); ++Index)
     Digits = std::max(
         Digits, 2 + std::log10(std::abs(Values[Index]) / (Values[Index] - Values[Index - 1])));
@@ -66,7 +67,10 @@ std::vector<double> Axis::roundValues(int Most) const {
 }
 
 std::vector<Axis::Tick> Axis::ticks(int Most) const {
-  const std::vector<double> Values = roundValues(Most);
+  std::vector<double> Values = roundValues(Most);
+  // One label does not show the scale.
+  if (Values.size() < 2)
+    Values = roundValues(2 * Most + 1);
   const int Digits = digitsFor(Values);
   std::vector<Tick> Ticks;
   Ticks.reserve(Values.size());

@@ -2,7 +2,9 @@
 
 #include "executor/display/Delivery.h"
 #include "executor/display/Markup.h"
+#include "executor/display/Source.h"
 #include "support/Error.h"
+#include "llvm/ADT/StringSwitch.h"
 #include <atomic>
 #include <stdexcept>
 
@@ -39,17 +41,32 @@ constexpr Function Functions[] = {
     {"display", takeValue},
 };
 
+/// Null for success.
+const char *problemText(StringRef Called, Error Failed) {
+  if (!Failed)
+    return nullptr;
+  static thread_local std::string Problem;
+  Problem = ("curepl::" + Called + ": " + toString(std::move(Failed))).str();
+  return Problem.c_str();
+}
+
 const char *display(const Request *Asked) {
   if (isMuted(TheRelay))
     return nullptr;
   const Function &Called = Functions[static_cast<size_t>(Asked->Wanted)];
   Expected<Picture> Drawn = Called.Draw(*Asked, TheDevice);
-  Error Failed = Drawn ? deliver(std::move(*Drawn), Called.Name, TheRelay) : Drawn.takeError();
-  if (!Failed)
-    return nullptr;
-  static thread_local std::string Problem;
-  Problem = ("curepl::" + Called.Name + ": " + toString(std::move(Failed))).str();
-  return Problem.c_str();
+  return problemText(Called.Name,
+                     Drawn ? deliver(std::move(*Drawn), Called.Name, TheRelay) : Drawn.takeError());
+}
+
+const char *fetchValue(const void **Value, size_t Size) {
+  Expected<Source> Bytes = Source::open({*Value, Size, detail::elementOf<char>()}, TheDevice);
+  if (!Bytes || !Bytes->isDeviceVariable())
+    return problemText("display", Bytes.takeError());
+  static thread_local std::vector<char> Copy;
+  Copy.resize(Size);
+  *Value = Copy.data();
+  return problemText("display", Bytes->fetch(0, Copy));
 }
 
 [[noreturn]] void fail(const char *Problem) { throw std::runtime_error(Problem); }
@@ -57,13 +74,13 @@ const char *display(const Request *Asked) {
 } // namespace
 
 void *findDisplayFunction(StringRef Name, Device *Cuda, Relay *Notebook) {
-  if (Name == "__curepl_display_failed")
-    return reinterpret_cast<void *>(&fail);
-  if (Name != "__curepl_display")
-    return nullptr;
   TheDevice = Cuda;
   TheRelay = Notebook;
-  return reinterpret_cast<void *>(&display);
+  return StringSwitch<void *>(Name)
+      .Case("__curepl_display", reinterpret_cast<void *>(&display))
+      .Case("__curepl_display_fetch", reinterpret_cast<void *>(&fetchValue))
+      .Case("__curepl_display_failed", reinterpret_cast<void *>(&fail))
+      .Default(nullptr);
 }
 
 } // namespace curepl

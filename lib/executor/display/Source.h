@@ -24,6 +24,10 @@ public:
   size_t size() const { return Count; }
   const detail::Element &type() const { return Type; }
   bool holdsIntegers() const;
+  bool isDeviceVariable() const { return Where == Place::DeviceVariable; }
+
+  /// Copies the bytes from element `First` on.
+  llvm::Error fetch(size_t First, llvm::MutableArrayRef<char> Into) const;
 
   /// Fills `Into` from element `First` on, with a number for each channel.
   llvm::Error read(size_t First, llvm::MutableArrayRef<double> Into) const;
@@ -40,7 +44,6 @@ private:
 
   size_t stride() const { return size_t{Type.Size} * Type.Channels; }
   llvm::Error locate();
-  llvm::Error fetch(size_t First, llvm::MutableArrayRef<char> Into) const;
   llvm::Error unreadable(const llvm::Twine &Why) const;
 
   const char *Start = nullptr;
