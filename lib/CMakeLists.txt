@@ -19,7 +19,7 @@ curepl_library(curepl_compiler compiler compiler/ir compiler/host compiler/devic
 curepl_library(curepl_cpu_core cpu/ptx cpu/flow cpu/run USES curepl_support cuda_headers)
 curepl_library(curepl_cpu_emit cpu/emit USES curepl_cpu_core)
 curepl_library(curepl_cpu cpu cpu/api USES curepl_cpu_emit)
-curepl_library(curepl_executor executor executor/cuda USES curepl_cpu)
+curepl_library(curepl_executor executor executor/cuda executor/display USES curepl_cpu)
 
 target_link_options(curepl_compiler INTERFACE
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")

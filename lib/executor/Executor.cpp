@@ -11,6 +11,7 @@
 #include "executor/cuda/Device.h"
 #include "executor/cuda/DeviceMemory.h"
 #include "executor/cuda/Reports.h"
+#include "executor/display/Display.h"
 #include "support/Environment.h"
 #include "support/Error.h"
 #include "support/SymbolNames.h"
@@ -161,6 +162,8 @@ private:
     // It would give the streams buffers of their own, which go around the relay.
     if (Notebook && Name == "_ZNSt8ios_base15sync_with_stdioEb")
       return reinterpret_cast<void *>(+[](bool) { return true; });
+    if (void *Address = findDisplayFunction(Name, Cuda.get(), Notebook.get(), Muted))
+      return Address;
     if (void *Address = findGuardFunction(Name))
       return Address;
     if (void *Address = Cuda ? Cuda->resolve(Name) : nullptr) {
@@ -177,7 +180,7 @@ private:
       Report.Message =
           explainMissing("call of '" + sourceName(Name) + "', which has no definition");
     else if (!Happened.Exception.empty())
-      Report.Message = "uncaught exception\n" + Happened.Exception;
+      Report.Message = Happened.Exception;
     else if (Happened.Signal == SIGSEGV && !Happened.IsStackOverflow)
       Report.Message += " at address " + addressText(reinterpret_cast<void *>(Happened.Address));
     for (const uintptr_t Frame : ArrayRef(Happened.Frames).take_front(Happened.FrameCount))
@@ -377,8 +380,7 @@ private:
     std::array<std::optional<Silence>, 3> Streams;
     for (int Stream = 0; Input.Muted && Stream < 3; ++Stream)
       Streams[Stream].emplace(Stream);
-    if (Notebook)
-      Notebook->Muted = Input.Muted;
+    Muted = Input.Muted;
     if (Input.IsProgram)
       std::setvbuf(stdin, nullptr, _IOFBF, BUFSIZ);
     const RunReport Report = run(Input);
@@ -387,8 +389,8 @@ private:
       unload(Input.Number);
     Guard.IgnoresInterrupts = 0;
     std::clearerr(stdin);
+    Muted = false;
     if (Notebook) {
-      Notebook->Muted = false;
       // The next cell asks afresh.
       __fpurge(stdin);
       std::cin.clear();
@@ -413,7 +415,7 @@ private:
   void handle(const SetStream &Request) { dup2(Session.takeAttached().get(), Request.Stream); }
 
   void handle(const StartRelay &) {
-    Notebook = std::make_unique<Relay>(Channel(Session.takeAttached()));
+    Notebook = std::make_unique<Relay>(Channel(Session.takeAttached()), Muted);
   }
 
   Expected<std::string> describe(DescribeState::Topic Subject) {
@@ -449,6 +451,8 @@ private:
   std::unique_ptr<Device> Cuda;
   /// Null if user code has the session's own standard streams.
   std::unique_ptr<Relay> Notebook;
+  /// While `.restart` replays an input.
+  std::atomic<bool> Muted = false;
   bool DeviceUsed = false;
   bool WaitsForDevice = true;
   unsigned Running = 0;

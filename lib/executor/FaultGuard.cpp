@@ -1,5 +1,6 @@
 #include "executor/FaultGuard.h"
 
+#include "executor/InputFailure.h"
 #include "executor/StaticGuards.h"
 #include "support/SymbolNames.h"
 #include <cxxabi.h>
@@ -222,13 +223,17 @@ void FaultGuard::handleInterrupt(const ucontext_t &Context) {
 void FaultGuard::runCatching(function_ref<void()> Code) {
   try {
     Code();
+  } catch (const InputFailure &Thrown) {
+    Last.Exception = Thrown.what();
+    Faulted = 1;
   } catch (const std::exception &Thrown) {
-    Last.Exception = std::string(">>> Caught a std::exception!\n>>> ") + Thrown.what();
+    Last.Exception =
+        std::string("uncaught exception\n>>> Caught a std::exception!\n>>> ") + Thrown.what();
     Faulted = 1;
   } catch (const abi::__forced_unwind &) {
     throw;
   } catch (...) {
-    Last.Exception = "Exception occurred. Recovering...";
+    Last.Exception = "uncaught exception\nException occurred. Recovering...";
     Faulted = 1;
   }
 }

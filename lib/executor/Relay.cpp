@@ -19,7 +19,8 @@ void replace(FILE *&Standard, FILE *With, std::initializer_list<std::ios *> Stre
 
 } // namespace
 
-Relay::Relay(Channel Session) : Session(std::move(Session)) {
+Relay::Relay(Channel Session, const std::atomic<bool> &Muted)
+    : Session(std::move(Session)), Muted(Muted) {
   const auto Write = [](void *Self, const char *Text, size_t Size) -> ssize_t {
     auto &Owner = *static_cast<Relay *>(Self);
     // A copy that user code forked would take this process's answers.

@@ -12,12 +12,10 @@ namespace curepl {
 /// There is at most one in a process, and it is never destroyed.
 class Relay {
 public:
-  explicit Relay(Channel Session);
+  Relay(Channel Session, const std::atomic<bool> &Muted);
 
   /// Returns once the session has delivered it.
   RelayReply send(const Relayed &Message);
-
-  std::atomic<bool> Muted = false;
 
 private:
   ssize_t read(char *Into, size_t Size);
@@ -25,6 +23,7 @@ private:
   const pid_t Process = getpid();
   std::mutex Lock;
   Channel Session;
+  const std::atomic<bool> &Muted;
   /// Of the last line of input.
   std::string Unread;
 };

@@ -75,6 +75,9 @@ std::string describeText(StringRef Text, Engine &Core, const Commands &Meta) {
   std::vector<std::string> Paragraphs = ask(Core, "describe", codeIn(Text, Meta));
   sort(Paragraphs);
   Paragraphs.erase(unique(Paragraphs), Paragraphs.end());
+  // The host's form of a runtime function is the one that is documented.
+  std::ranges::stable_partition(Paragraphs,
+                                [](StringRef Each) { return !Each.starts_with("__device__"); });
   return join(Paragraphs, "\n\n");
 }
 

@@ -72,7 +72,7 @@ RunReport ExecutorClient::awaitReport() {
       syscall(SYS_tgkill, Process->id(), Process->id(), interruptSignal());
       Patience = 500ms;
       Advice =
-          "the input is in a call that cannot be left safely; a second Ctrl-C ends the executor";
+          "the input is in a call that cannot be left safely; a second interrupt ends the executor";
     } else if (std::optional<ExecutorReply> Reply = Connection.receive<ExecutorReply>(); !Reply) {
       return noteEnd();
     } else if (auto *Report = std::get_if<RunReport>(&*Reply)) {

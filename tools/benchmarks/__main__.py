@@ -8,7 +8,7 @@ from . import libraries
 
 built = Path(__file__).resolve().parents[2] / "build/bin/curepl"
 parser = argparse.ArgumentParser("tools/bench", description=__doc__)
-parser.add_argument("suite", choices=["gpu", "libraries", "cpu", "notebook"])
+parser.add_argument("suite", choices=["gpu", "libraries", "host", "session", "cpu", "notebook"])
 parser.add_argument("--curepl", type=Path, default=built, help="the binary to time")
 parser.add_argument(
     "--only", nargs="+", choices=libraries.PARTS, help="the parts of `libraries` to run"

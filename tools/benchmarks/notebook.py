@@ -11,8 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-# The linters' environment has no Jupyter.
-from jupyter_client import BlockingKernelClient, manager  # type: ignore[import-not-found]
+from jupyter_client import BlockingKernelClient, manager
 
 from .gpu import SETUP, Kernel
 from .measure import (

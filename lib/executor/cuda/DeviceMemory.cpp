@@ -1,13 +1,12 @@
 #include "executor/cuda/DeviceMemory.h"
 
-#include <stdexcept>
+#include "executor/InputFailure.h"
 
 namespace curepl {
 
 void DeviceMemory::check(cudaError_t Status) const {
-  // The printer is called by user code, so this ends the input as its own exception would.
   if (Status != cudaSuccess)
-    throw std::runtime_error("cannot read device memory: " + Cuda.Api->describe(Status));
+    throw InputFailure("cannot read device memory: " + Cuda.Api->describe(Status));
 }
 
 std::optional<RemoteMemory::Region> DeviceMemory::regionAt(const void *Address) {

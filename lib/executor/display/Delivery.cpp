@@ -72,21 +72,7 @@ Expected<std::string> writeNewFile(StringRef Stem, StringRef Extension, StringRe
   }
 }
 
-/// The executor mutes a stream by opening /dev/null for both reading and writing, as no shell does.
-bool isSilenced(int Stream) {
-  sys::fs::file_status Actual;
-  sys::fs::file_status Null;
-  return (fcntl(Stream, F_GETFL) & O_ACCMODE) == O_RDWR && !sys::fs::status(Stream, Actual) &&
-         !sys::fs::status("/dev/null", Null) && sys::fs::equivalent(Actual, Null);
-}
-
 } // namespace
-
-bool isMuted(const Relay *Notebook) {
-  if (Notebook)
-    return Notebook->Muted;
-  return isSilenced(STDIN_FILENO) && isSilenced(STDOUT_FILENO) && isSilenced(STDERR_FILENO);
-}
 
 Error deliver(Picture Drawn, StringRef Stem, Relay *Notebook) {
   std::cout.flush();

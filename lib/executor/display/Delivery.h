@@ -9,9 +9,6 @@ class Relay;
 
 namespace curepl::pictures {
 
-/// Whether `.restart` is replaying an input, whose pictures the user has already.
-bool isMuted(const Relay *Notebook);
-
 /// A file is named `Stem` and the first number that is free.
 llvm::Error deliver(Picture Drawn, llvm::StringRef Stem, Relay *Notebook);
 

@@ -1,12 +1,12 @@
 #include "executor/display/Display.h"
 
+#include "executor/InputFailure.h"
 #include "executor/display/Delivery.h"
 #include "executor/display/Markup.h"
 #include "executor/display/Source.h"
 #include "support/Error.h"
 #include "llvm/ADT/StringSwitch.h"
 #include <atomic>
-#include <stdexcept>
 
 using namespace llvm;
 
@@ -51,7 +51,7 @@ const char *problemText(StringRef Called, Error Failed) {
 }
 
 const char *display(const Request *Asked) {
-  if (isMuted(TheRelay))
+  if (*IsMuted)
     return nullptr;
   const Function &Called = Functions[static_cast<size_t>(Asked->Wanted)];
   Expected<Picture> Drawn = Called.Draw(*Asked, TheDevice);
@@ -69,11 +69,13 @@ const char *fetchValue(const void **Value, size_t Size) {
   return problemText("display", Bytes->fetch(0, Copy));
 }
 
-[[noreturn]] void fail(const char *Problem) { throw std::runtime_error(Problem); }
+[[noreturn]] void fail(const char *Problem) { throw InputFailure(Problem); }
 
 } // namespace
 
-void *findDisplayFunction(StringRef Name, Device *Cuda, Relay *Notebook) {
+void *findDisplayFunction(StringRef Name, Device *Cuda, Relay *Notebook,
+                          const std::atomic<bool> &Muted) {
+  IsMuted = &Muted;
   TheDevice = Cuda;
   TheRelay = Notebook;
   return StringSwitch<void *>(Name)

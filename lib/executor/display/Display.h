@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/ADT/StringRef.h"
+#include <atomic>
 
 namespace curepl {
 
@@ -9,7 +10,8 @@ class Device;
 class Relay;
 
 /// What user code gets for a function of that header; null for any other name. `Cuda` and
-/// `Notebook` are null if the session has none.
-void *findDisplayFunction(llvm::StringRef Name, Device *Cuda, Relay *Notebook);
+/// `Notebook` are null if the session has none. Nothing is shown while `Muted` is set.
+void *findDisplayFunction(llvm::StringRef Name, Device *Cuda, Relay *Notebook,
+                          const std::atomic<bool> &Muted);
 
 } // namespace curepl

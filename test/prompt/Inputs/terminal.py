@@ -93,7 +93,7 @@ def test_endless_kernel(terminal):
     terminal.enter("__global__ void spin(volatile int *p) { while (!*p) {} }")
     terminal.enter("int *flag; cudaMalloc(&flag, 4); cudaMemset(flag, 0, 4);")
     terminal.type("spin<<<1, 1>>>(flag);\n", "still waiting")
-    terminal.type(CTRL_C, "second Ctrl-C")
+    terminal.type(CTRL_C, "second interrupt")
     terminal.type(CTRL_C, r"\.restart", PROMPT)
     terminal.enter(".restart")
     terminal.enter("answer(3)", r"\(int\) 18")
