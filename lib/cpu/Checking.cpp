@@ -1,9 +1,14 @@
 #include "cpu/Checking.h"
 
+#include "cpu/api/Device.h"
+
 namespace curepl::cpu {
 
-void setChecking(bool) {}
+void setChecking(bool On) {
+  device().IsChecking = On;
+  device().Memory->setGuarding(On);
+}
 
-std::vector<std::string> takeFindings() { return {}; }
+std::vector<std::string> takeFindings() { return device().Found.take(); }
 
 } // namespace curepl::cpu

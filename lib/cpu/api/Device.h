@@ -78,6 +78,8 @@ public:
   Processors Cores{Host};
   /// A kernel's fault, which every later call returns.
   std::atomic<cudaError_t> Fault = cudaSuccess;
+  std::atomic<bool> IsChecking = false;
+  Reports Found;
   const std::shared_ptr<Stream> DefaultStream;
   Handles<cudaStream_t, Stream> Streams;
   Handles<cudaEvent_t, Event> Events;
@@ -96,7 +98,7 @@ public:
     size_t Size;
   };
   std::map<const void *, Symbol> Symbols;
-  std::map<const char *, size_t> Registered;
+  RegisteredMemory Registered;
   std::unique_ptr<KernelCompiler> Compiler;
   size_t StackSize = 1024;
   unsigned Flags = 0;

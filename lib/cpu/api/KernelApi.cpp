@@ -139,12 +139,12 @@ cudaError_t checkConfiguration(Kernel &Launched, const cudaKernelNodeParams &Giv
   return cudaSuccess;
 }
 
-Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block) {
+Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block, bool IsChecked) {
   Device &Own = device();
   if (!Own.Compiler)
     if (Error Failed = KernelCompiler::create(Own.Memory->Window).moveInto(Own.Compiler))
       return Failed;
-  Expected<const Program &> Code = Launched.program(Own.StackSize * StackSizeFactor);
+  Expected<const Program &> Code = Launched.program(Own.StackSize * StackSizeFactor, IsChecked);
   if (!Code)
     return Code.takeError();
   Variant Chosen = Own.Compiler->chooseVariant(*Code, Block.x, Block.y * Block.z);
@@ -152,6 +152,24 @@ Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block) {
   Chosen.HasHugeAllocation =
       Own.Memory->hasHugeAllocation() || any_of(make_second_range(Own.Registered), Arena::isHuge);
   return Launched.code(Chosen, *Own.Compiler);
+}
+
+cudaError_t runChecked(const void *Key, Launch Made) {
+  std::optional<CheckedLaunch> Checked;
+  StringRef Name;
+  cudaError_t Status = withKernel(Key, [&](Kernel &Launched) {
+    Expected<const CompiledKernel &> Code = compileFor(Launched, Made.BlockSize, true);
+    if (!Code)
+      return refuseKernel(Launched, Code.takeError());
+    Made.Checked = &Checked.emplace(Launched.checks(), device().Registered);
+    Name = Launched.Name;
+    return give(&Made.Kernel, &*Code);
+  });
+  if (Status)
+    return Status;
+  Status = device().Cores.run(Made);
+  device().Found.add(Checked->Found.reports(sourceName(Name)));
+  return Status;
 }
 
 template <bool IsCooperative>
@@ -236,7 +254,7 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Ta
   const cudaError_t Status = withKernel(Given.func, [&](Kernel &Launched) {
     if (const cudaError_t Refused = checkConfiguration(Launched, Given, IsCooperative))
       return Refused;
-    Expected<const CompiledKernel &> Code = compileFor(Launched, Given.blockDim);
+    Expected<const CompiledKernel &> Code = compileFor(Launched, Given.blockDim, false);
     Syntax = &Launched.syntax();
     return Code ? give(&Made.Kernel, &*Code) : refuseKernel(Launched, Code.takeError());
   });
@@ -255,7 +273,11 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Ta
                                         Given.kernelParams[Index], Syntax->Variables[Index].Size);
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
-  Planned = {cudaGraphNodeTypeKernel, [Made] { return device().Cores.run(Made); }, std::move(Call)};
+  // A graph's node may run long after it was planned, so it only decides then.
+  const auto Run = [Made, Key = Given.func] {
+    return device().IsChecking ? runChecked(Key, Made) : device().Cores.run(Made);
+  };
+  Planned = {cudaGraphNodeTypeKernel, Run, std::move(Call)};
   return cudaSuccess;
 }
 

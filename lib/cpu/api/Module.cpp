@@ -1,5 +1,6 @@
 #include "cpu/api/Module.h"
 
+#include "cpu/check/Instrument.h"
 #include "cpu/flow/Flatten.h"
 #include "cpu/flow/Order.h"
 #include "cpu/ptx/Parser.h"
@@ -16,7 +17,7 @@ Module::Module(const char *Image, Arena &Memory) : Contents(readFatbinary(Image)
     if (Each.Where == ptx::Space::Shared)
       continue;
     char *Start = Memory.allocate(Each.Size + (Each.Alignment > 256 ? Each.Alignment : 0),
-                                  Arena::Use::Symbol);
+                                  Arena::Use::Symbol, Each.Name);
     if (!Start) {
       Problem = "not enough memory for a module's variables";
       return;
@@ -39,15 +40,24 @@ void Module::initialise(const AddressWindow &Window) const {
   }
 }
 
-Expected<const Program &> Kernel::program(uint64_t StackSize) {
-  if (!ByStackSize.contains(StackSize)) {
-    Expected<Program> Flat = flatten(Owner.Syntax, syntax(), Owner.Addresses, StackSize);
+Expected<const Program &> Kernel::program(uint64_t StackSize, bool IsChecked) {
+  const std::pair Key(StackSize, IsChecked);
+  if (!Translations.contains(Key)) {
+    uint64_t SharedGap = 0;
+    if (IsChecked) {
+      Expected<const Program &> Plain = program(StackSize);
+      if (!Plain)
+        return Plain.takeError();
+      SharedGap = sharedGapFor(Plain->SharedVariables.size());
+    }
+    Expected<Program> Flat = flatten(Owner.Syntax, syntax(), Owner.Addresses, StackSize, SharedGap);
     if (!Flat)
       return Flat.takeError();
     orderBlocks(*Flat);
-    ByStackSize[StackSize].Flat = std::move(*Flat);
+    Plan Checks = IsChecked ? instrument(*Flat, Owner.Syntax) : Plan();
+    Translations[Key] = {std::move(*Flat), std::move(Checks)};
   }
-  Latest = &ByStackSize[StackSize];
+  Latest = &Translations[Key];
   return Latest->Flat;
 }
 

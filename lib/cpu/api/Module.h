@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/api/Fatbinary.h"
+#include "cpu/check/Plan.h"
 #include "cpu/emit/KernelCompiler.h"
 #include "cpu/run/Arena.h"
 
@@ -28,9 +29,11 @@ public:
   const ptx::Function &syntax() const { return Owner.Syntax.Functions.find(Name)->second; }
 
   /// The error names what is not implemented.
-  llvm::Expected<const Program &> program(uint64_t StackSize);
+  llvm::Expected<const Program &> program(uint64_t StackSize, bool IsChecked = false);
   /// Call after `program`.
   llvm::Expected<const CompiledKernel &> code(const Variant &Launch, KernelCompiler &Compiler);
+  /// Call after `program` with checks.
+  const Plan &checks() const { return Latest->Checks; }
 
   const Module &Owner;
   const std::string Name;
@@ -41,9 +44,11 @@ private:
   /// Queued launches still run the earlier ones after the stack size changes.
   struct Translation {
     Program Flat;
+    Plan Checks;
     std::map<Variant, CompiledKernel> Variants;
   };
-  std::map<uint64_t, Translation> ByStackSize;
+  /// By stack size, and whether it has checks.
+  std::map<std::pair<uint64_t, bool>, Translation> Translations;
   Translation *Latest = nullptr;
 };
 

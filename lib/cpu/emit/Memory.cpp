@@ -268,7 +268,7 @@ void emitSpaceTest(StepEmitter &E) {
     Value *Distance = B.CreateSub(E.read(0, ptx::U64), E.inAllLanes(stateAddress(E, StartField)));
     return B.CreateICmpULT(Distance, E.inAllLanes(Size));
   };
-  Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(SharedEnd));
+  Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(SharedReach));
   Value *IsLocal =
       IsWithin(offsetof(BlockState, Local), stateAddress(E, offsetof(BlockState, LocalSize)));
   const StringRef Tested =

@@ -1,4 +1,5 @@
 // Special registers, the driver's functions, and the rest that is about the machine.
+#include "cpu/check/BlockChecker.h"
 #include "cpu/emit/StepEmitter.h"
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -66,7 +67,7 @@ Value *readSpecial(StepEmitter &E, StringRef Name) {
         Address(offsetof(BlockState, Local)),
         B.CreateMul(B.CreateZExt(threadWord(E, 3), B.getInt64Ty()), B.getInt64(Code.LocalSize)));
   if (Name == "dynamicShared")
-    return B.getInt64(Code.DynamicSharedOffset);
+    return B.getInt64(Code.SharedVariables.back().Address);
   if (Name == "%warpid")
     return B.CreateUDiv(threadWord(E, 3), B.getInt32(WarpSize));
   if (is_contained({"%clock", "%clock64", "%globaltimer", "%globaltimer_lo"}, Name)) {
@@ -99,15 +100,18 @@ bool emitSpecial(StepEmitter &E) {
       E.write(0, Read);
     return Read != nullptr;
   }
-  if (Each.is("extern", "trap", "brkpt")) {
-    const StringRef Name = Each.is("extern") ? E.takeOneOf({Each.Modifiers[0]}) : "trap";
-    const LaneFunction Function = findDriverFunction(Name);
+  if (Each.is("extern", "check", "trap", "brkpt")) {
+    const StringRef Name = Each.is("trap", "brkpt") ? "trap" : E.takeOneOf({Each.Modifiers[0]});
+    const LaneFunction Function =
+        Each.is("check") ? BlockChecker::findFunction(Name) : findDriverFunction(Name);
     if (!Function)
       return false;
     SmallVector<Value *> Arguments;
     for (const Source &Argument : Each.Sources)
       Arguments.push_back(E.read(Argument, ptx::U64));
     E.call(Function, Arguments);
+    for (size_t Index = 0; Index < Each.Results.size(); ++Index)
+      E.write(Index, E.callResult(64, Index));
     return true;
   }
   // Sleeping for no time is allowed, and a launch never overlaps the one that it depends on.

@@ -199,8 +199,10 @@ void StepEmitter::call(uint64_t Function, Value *Record) {
                {Record, IsScalar ? B.getInt32(1) : B.CreateZExt(Kernel.Mask, B.getInt32Ty())});
 }
 
-Value *StepEmitter::callResult(unsigned Bits) {
-  Value *Place = Kernel.field(Kernel.State, offsetof(BlockState, Out));
+Value *StepEmitter::callResult(unsigned Bits, size_t Index) {
+  Value *Place =
+      Kernel.field(Kernel.State, Index == 0 ? offsetof(BlockState, Out)
+                                            : offsetof(BlockState, In) + Index * sizeof(Lanes));
   return B.CreateTrunc(B.CreateAlignedLoad(integers(64), Place, Align(64)), integers(Bits));
 }
 

@@ -64,7 +64,8 @@ public:
 
   /// Passes the values in BlockState::In.
   void call(LaneFunction Function, llvm::ArrayRef<llvm::Value *> Arguments);
-  llvm::Value *callResult(unsigned Bits);
+  /// The first is in BlockState::Out, and any other in its place in BlockState::In.
+  llvm::Value *callResult(unsigned Bits, size_t Index = 0);
   /// Calls the function at an address with a record and the mask.
   void call(uint64_t Function, llvm::Value *Record);
 

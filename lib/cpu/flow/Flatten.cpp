@@ -6,6 +6,7 @@
 #include "support/Error.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -17,8 +18,6 @@ using Ending = Block::Ending;
 using ptx::Operand;
 
 constexpr size_t MaxRegisters = 1 << 22;
-/// Dynamic shared memory is aligned for anything.
-constexpr uint64_t SharedAlignment = 1024;
 
 bool hasResults(const ptx::Instruction &Each) {
   if (Each.is("bar", "barrier"))
@@ -48,8 +47,13 @@ struct Instance {
 
 class Flattener {
 public:
-  Flattener(const ptx::Module &Module, const StringMap<char *> &Addresses, uint64_t StackSize)
-      : Module(Module), Addresses(Addresses), StackSize(StackSize) {}
+  Flattener(const ptx::Module &Module, const StringMap<char *> &Addresses, uint64_t StackSize,
+            uint64_t SharedGap)
+      : Module(Module), Addresses(Addresses), StackSize(StackSize), SharedGap(SharedGap) {
+    for (const auto &[Number, Name] : Module.Files)
+      if (!isLibraryHeader(Name))
+        UserFiles.insert(Number);
+  }
 
   Expected<Program> run(const ptx::Function &Kernel) {
     if (Kernel.NeedsClusters)
@@ -69,7 +73,7 @@ public:
     Code.LocalSize = alignTo(Code.LocalSize, LocalAlignment);
     lowerRecursion(Code, RecursiveCalls, Frame, StackSize);
     Allocas.place(Frame);
-    Code.DynamicSharedOffset = alignTo(Code.StaticSharedSize, SharedAlignment);
+    addShared({}, alignTo(Code.StaticSharedSize, SharedAlignment), 0);
     return std::move(Code);
   }
 
@@ -84,13 +88,19 @@ private:
     return Code.Blocks.size() - 1;
   }
 
-  void add(Step Added) { Code.Blocks[Current].Steps.push_back(std::move(Added)); }
+  Step located(Step Made) const {
+    Made.Own = Own;
+    Made.User = User;
+    return Made;
+  }
+
+  void add(Step Added) { Code.Blocks[Current].Steps.push_back(located(std::move(Added))); }
 
   /// Ends the current block, and goes on in `Next`.
   void end(Ending Kind, Step Last, ArrayRef<unsigned> Successors, unsigned Next) {
     Block &Ended = Code.Blocks[std::exchange(Current, Next)];
     Ended.End = Kind;
-    Ended.Last = std::move(Last);
+    Ended.Last = located(std::move(Last));
     Ended.Successors.assign(Successors);
   }
   void goOnIn(unsigned Next) { end(Ending::Jump, {}, Next, Next); }
@@ -102,13 +112,24 @@ private:
     return Register;
   }
 
+  /// With gaps, addresses start above the reserved memory, which stays where it is.
+  uint64_t addShared(StringRef Name, uint64_t Offset, uint64_t Size) {
+    const uint64_t Shift = SharedGap ? SharedEnd + SharedGap * Code.SharedVariables.size() +
+                                           alignTo(SharedGap / 2, SharedAlignment)
+                                     : 0;
+    return Code.SharedVariables.emplace_back(Name, Offset + Shift, Offset, Size).Address;
+  }
+
   Source sharedAddress(const ptx::Variable &Variable) {
+    Code.UsesShared = true;
     if (Variable.Size == 0)
       return {readSpecial("dynamicShared", 64)};
-    const auto [Entry, IsNew] =
-        SharedOffsets.try_emplace(&Variable, alignTo(Code.StaticSharedSize, Variable.Alignment));
-    if (IsNew)
-      Code.StaticSharedSize = Entry->second + Variable.Size;
+    const auto [Entry, IsNew] = SharedAddresses.try_emplace(&Variable);
+    if (IsNew) {
+      const uint64_t Offset = alignTo(Code.StaticSharedSize, Variable.Alignment);
+      Entry->second = addShared(Variable.Name, Offset, Variable.Size);
+      Code.StaticSharedSize = Offset + Variable.Size;
+    }
     return {.Value = static_cast<int64_t>(Entry->second)};
   }
 
@@ -201,10 +222,10 @@ private:
     const unsigned Members = Code.addRegister(32);
     Step Sync = makeStep("sync", ptx::U32, Members, Operation.Sources.back());
     if (!Operation.is("bar", "elect")) {
-      Source &Own = Operation.Sources[0];
-      Sync.Sources.push_back(Own);
+      Source &Offered = Operation.Sources[0];
+      Sync.Sources.push_back(Offered);
       Sync.Results.push_back(Code.addRegister(Operation.is("vote") ? 1 : Operation.Types[0].Bits));
-      Own = {Sync.Results.back()};
+      Offered = {Sync.Results.back()};
     }
     const unsigned Next = addBlock();
     end(Ending::WarpSync, std::move(Sync), Next, Next);
@@ -239,7 +260,9 @@ private:
     if (!Target.HasBody) {
       add(makeStep("extern", ptx::U64, {}, Arguments, Target.Name));
     } else if (Active == Stack.end()) {
+      const ptx::Location Caller = User;
       instantiate(Target, Arguments);
+      User = Caller;
     } else {
       addRecursiveCall(**Active, Arguments);
     }
@@ -281,6 +304,9 @@ private:
   }
 
   void addInstruction(const ptx::Instruction &Each) {
+    Own = Each.Where;
+    if (Own.Line != 0 && UserFiles.contains(Own.File))
+      User = Own;
     Code.SeesWarps |= revealsWarps(Each);
     const std::optional<Source> Guard =
         Each.Guard ? std::optional(resolve(*Each.Guard)) : std::nullopt;
@@ -352,6 +378,11 @@ private:
   const ptx::Module &Module;
   const StringMap<char *> &Addresses;
   const uint64_t StackSize;
+  const uint64_t SharedGap;
+  DenseSet<unsigned> UserFiles;
+  /// For the steps that are being added.
+  ptx::Location Own;
+  ptx::Location User;
   Program Code;
   DynamicStack Allocas{Code, StackSize};
   std::string Problem;
@@ -362,7 +393,7 @@ private:
   unsigned Carry = NoRegister;
   uint64_t LocalAlignment = 16;
   std::vector<Instance *> Stack;
-  DenseMap<const ptx::Variable *, uint64_t> SharedOffsets;
+  DenseMap<const ptx::Variable *, uint64_t> SharedAddresses;
   std::vector<RecursiveCall> RecursiveCalls;
 };
 
@@ -378,8 +409,9 @@ std::vector<uint64_t> parameterOffsets(const ptx::Function &Kernel) {
 }
 
 Expected<Program> flatten(const ptx::Module &Module, const ptx::Function &Kernel,
-                          const StringMap<char *> &Addresses, uint64_t StackSize) {
-  return Flattener(Module, Addresses, StackSize).run(Kernel);
+                          const StringMap<char *> &Addresses, uint64_t StackSize,
+                          uint64_t SharedGap) {
+  return Flattener(Module, Addresses, StackSize, SharedGap).run(Kernel);
 }
 
 } // namespace curepl::cpu

@@ -22,12 +22,16 @@ struct Source {
 };
 
 /// Besides PTX's opcodes there are `special`, which reads the special register that its modifier
-/// names, and `extern`, which calls the driver's function that its modifier names.
+/// names, and `extern` and `check`, which call the driver's or the checker's function that their
+/// modifier names.
 struct Step : ptx::Operation {
   llvm::SmallVector<unsigned, 1> Results;
   llvm::SmallVector<Source, 3> Sources;
   /// Only a step with no side effect has one; where it is false, the results keep their values.
   std::optional<Source> Guard;
+  ptx::Location Own;
+  /// The latest line outside library headers.
+  ptx::Location User;
 };
 
 struct Block {
@@ -55,17 +59,27 @@ struct Block {
   bool mayPark() const { return End >= Ending::Barrier; }
 };
 
+struct SharedVariable {
+  /// Empty for dynamic shared memory.
+  llvm::StringRef Name;
+  /// What the kernel takes for its address, and where it lies. They differ only under checks.
+  uint64_t Address = 0;
+  uint64_t Offset = 0;
+  uint64_t Size = 0;
+};
+
 struct Program {
   /// The first is the entry.
   std::vector<Block> Blocks;
   std::vector<unsigned> RegisterBits;
   uint64_t StaticSharedSize = 0;
-  /// Where dynamic shared memory starts.
-  uint64_t DynamicSharedOffset = 0;
+  /// Dynamic shared memory is the last.
+  std::vector<SharedVariable> SharedVariables;
   /// For each thread.
   uint64_t LocalSize = 0;
   /// It can tell which threads share a warp.
   bool SeesWarps = false;
+  bool UsesShared = false;
   bool UsesReservedShared = false;
 
   unsigned addRegister(unsigned Bits) {
@@ -88,6 +102,9 @@ bool isVideoOperation(const ptx::Operation &Each);
 bool isMatrixOperation(const ptx::Operation &Each);
 
 void forEachUse(const Step &Each, llvm::function_ref<void(unsigned Register)> Visit);
+
+/// Whether the file comes with the compiler, the system or the CUDA toolkit.
+bool isLibraryHeader(llvm::StringRef File);
 
 /// The state space that a memory operation names.
 ptx::Space spaceOf(const ptx::Operation &Each);

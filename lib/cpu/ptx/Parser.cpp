@@ -96,7 +96,9 @@ private:
     if (Tokens.take(".target")) {
       Tokens.peek().substr(strlen("sm_")).consumeInteger(10, Result.Architecture);
       Tokens.skipLine();
-    } else if (is_contained({".version", ".address_size", ".file"}, Next)) {
+    } else if (Tokens.take(".file")) {
+      parseFile();
+    } else if (is_contained({".version", ".address_size"}, Next)) {
       Tokens.skipLine();
     } else if (is_contained({".visible", ".extern", ".weak", ".common"}, Next)) {
       Tokens.take();
@@ -109,6 +111,21 @@ private:
     } else {
       fail();
     }
+  }
+
+  /// The name may come after its folder, in a string of its own.
+  void parseFile() {
+    StringRef &Name = Result.Files[parseNumber().Value];
+    while (Tokens.peek().starts_with("\""))
+      Name = Tokens.take().trim('"');
+    while (Tokens.take(","))
+      Tokens.take();
+  }
+
+  void parseLocation() {
+    Here.File = parseNumber().Value;
+    Here.Line = parseNumber().Value;
+    Tokens.skipLine();
   }
 
   Operand parseNumber() {
@@ -305,6 +322,7 @@ private:
 
   void parseInstructionOrLabel() {
     Instruction Parsed;
+    Parsed.Where = Here;
     if (Tokens.take("@"))
       Parsed.Guard = parseTerm(0);
     Parsed.Text = Tokens.take();
@@ -342,8 +360,8 @@ private:
         parseRegisters();
       else if (spaceNamed(Next))
         parseVariables(Building.Variables);
-      else if (Next == ".loc")
-        Tokens.skipLine();
+      else if (Tokens.take(".loc"))
+        parseLocation();
       else if (Next == ".pragma")
         skipPast(";");
       else if (Next.empty() || Next.starts_with("."))
@@ -385,6 +403,7 @@ private:
 
   void parseFunction() {
     Building = {.IsKernel = Tokens.take() == ".entry"};
+    Here = {};
     Scopes.assign(1, Scope());
     enterScope();
     Building.ResultCount = parseParameters();
@@ -412,6 +431,7 @@ private:
   std::string Problem;
   Module Result;
   Function Building;
+  Location Here;
   /// The first stands for the module.
   std::vector<Scope> Scopes{1};
   size_t Current = 0;

@@ -1,6 +1,7 @@
 // A parsed PTX module. Names inside functions are resolved; the strings point into the source.
 #pragma once
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
@@ -83,7 +84,14 @@ struct Operation {
   template <class... Ts> bool is(Ts... Opcodes) const { return ((Opcode == Opcodes) || ...); }
 };
 
+/// From a `.loc` directive. The line is zero for code that the optimiser made of several lines.
+struct Location {
+  unsigned File = 0;
+  unsigned Line = 0;
+};
+
 struct Instruction : Operation {
+  Location Where;
   std::optional<Operand> Guard;
   std::vector<Operand> Operands;
 };
@@ -132,6 +140,7 @@ struct Module {
   unsigned Architecture = 0;
   std::vector<Variable> Variables;
   llvm::StringMap<Function> Functions;
+  llvm::DenseMap<unsigned, llvm::StringRef> Files;
 };
 
 } // namespace curepl::ptx

@@ -14,16 +14,25 @@ inline constexpr unsigned WarpSize = 32;
 inline constexpr unsigned MaxBlockSize = 1024;
 /// Shared addresses are offsets, and this many bits of them count.
 inline constexpr unsigned SharedAddressBits = 24;
+/// No shared address is this large, even in a checked kernel.
+inline constexpr uint64_t SharedReach = uint64_t{1} << (SharedAddressBits - 1);
+/// Dynamic shared memory is aligned for anything.
+inline constexpr uint64_t SharedAlignment = 1024;
 inline constexpr uint64_t MaxSharedSize = 227 << 10;
 /// Cooperative groups keep their own state after all that a kernel can ask for, however it is
 /// aligned. It is zero when a block starts.
 inline constexpr uint64_t ReservedSharedOffset = MaxSharedSize + 1024;
 inline constexpr uint64_t ReservedSharedSize = 1024;
 inline constexpr uint64_t SharedEnd = ReservedSharedOffset + ReservedSharedSize;
+/// Where a checked kernel's bad accesses go, as an offset in shared memory.
+inline constexpr uint64_t ScratchSize = 512 << 10;
+inline constexpr uint64_t ScratchOffset = SharedReach - ScratchSize;
 /// A bad address is replaced by one in the first pages; from this one up it was misaligned.
 inline constexpr unsigned MisalignedShift = 12;
 
+class BlockChecker;
 class Services;
+struct CheckedLaunch;
 
 template <class T> using PerLane = std::array<T, WarpSize>;
 using Lanes = PerLane<uint64_t>;
@@ -73,7 +82,7 @@ inline constexpr uint32_t ExchangeOffset = sizeof(Fragment);
 
 struct alignas(64) BlockState {
   /// The operands and results of a LaneFunction.
-  std::array<Lanes, 5> In;
+  std::array<Lanes, 7> In;
   Lanes Out;
 
   const char *Parameters;
@@ -95,6 +104,14 @@ struct alignas(64) BlockState {
   uint64_t Workspace;
   Services *Host;
   const Fragment *Running;
+  /// Both are null unless the launch is checked.
+  CheckedLaunch *Checked;
+  BlockChecker *Checker;
+
+  std::array<uint32_t, 3> indexOfThread(uint32_t Number) const {
+    return {Number % BlockSize[0], Number / BlockSize[0] % BlockSize[1],
+            Number / BlockSize[0] / BlockSize[1]};
+  }
 };
 
 using KernelEntry = void (*)(BlockState *, const Fragment *);

@@ -1,6 +1,7 @@
 #include "cpu/run/Arena.h"
 
 #include "support/Error.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,6 +15,12 @@ namespace {
 constexpr uint64_t Granule = 512;
 constexpr uint64_t HugePage = 2 << 20;
 constexpr uint64_t Margin = 16 << 20;
+/// The bounds of the gap after an allocation that is guarded.
+constexpr uint64_t LeastGuard = 64 << 10;
+constexpr uint64_t GreatestGuard = 16 << 20;
+/// How much of what was freed is remembered, and how much of that is held back.
+constexpr size_t MaxFreedCount = 1 << 14;
+constexpr uint64_t MaxHeldSize = 1 << 30;
 
 uint64_t footprint(uint64_t Size) { return alignTo(std::max<uint64_t>(Size, 1), Granule); }
 
@@ -52,9 +59,17 @@ void Arena::removeGap(std::map<uint64_t, uint64_t>::iterator Gap) {
   Gaps.erase(Gap);
 }
 
-char *Arena::allocate(uint64_t Size, Use Kind) {
+/// There is always a gap, so that an overrun shows in memory that was allocated before checks.
+uint64_t Arena::spanFor(uint64_t Size, Use Kind) const {
+  const bool IsGuarded = IsGuarding && Kind != Use::Heap;
+  return footprint(Size) +
+         (IsGuarded ? std::clamp(footprint(Size), LeastGuard, GreatestGuard) : Granule);
+}
+
+char *Arena::allocate(uint64_t Size, Use Kind, StringRef Name) {
   const std::scoped_lock Guard(Lock);
-  const auto Fit = GapsBySize.lower_bound({footprint(Size), 0});
+  const uint64_t Span = spanFor(Size, Kind);
+  const auto Fit = GapsBySize.lower_bound({Span, 0});
   if (Size > Capacity - std::min(Used, Capacity) || Fit == GapsBySize.end())
     return nullptr;
   const auto [GapSize, Offset] = *Fit;
@@ -66,14 +81,14 @@ char *Arena::allocate(uint64_t Size, Use Kind) {
     MappedEnd = End;
   }
   removeGap(Gaps.find(Offset));
-  if (GapSize > footprint(Size))
-    addGap(Offset + footprint(Size), GapSize - footprint(Size));
+  if (GapSize > Span)
+    addGap(Offset + Span, GapSize - Span);
 
   Used += footprint(Size);
   if (isHuge(Size))
     HasHuge = true;
   char *Start = bytesAt(Offset) - (Kind <= Use::Symbol ? Window.HalfSize : 0);
-  Allocations[Offset] = {Start, Size, Kind};
+  Allocations[Offset] = {Start, Size, Kind, Name, Span};
   return Start;
 }
 
@@ -82,12 +97,45 @@ void Arena::release(const void *Start) {
   const auto Released = Allocations.extract(offsetOf(Start));
   if (!Released)
     return;
-  uint64_t Begin = Released.key();
-  uint64_t End = Begin + footprint(Released.mapped().Size);
+  Allocation &Own = Released.mapped();
+  const uint64_t Begin = Released.key();
+  const uint64_t End = Begin + footprint(Own.Size);
   Used -= End - Begin;
   if (const uint64_t FirstPage = alignTo(Begin, HugePage); FirstPage + HugePage <= End)
     madvise(bytesAt(FirstPage), alignDown(End, HugePage) - FirstPage, MADV_FREE);
+  if (Own.Kind == Use::Internal)
+    return recycle(Own);
+  ++Releases;
+  Own.IsFreed = true;
+  Freed.push_back(Own);
+  ++HeldCount;
+  HeldSize += Own.Size;
+  trimFreed();
+}
 
+void Arena::trimFreed() {
+  const auto HoldsTooMuch = [this] {
+    return IsGuarding ? HeldCount > MaxFreedCount || (HeldCount > 1 && HeldSize > MaxHeldSize)
+                      : HeldCount > 0;
+  };
+  while (HoldsTooMuch()) {
+    const Allocation &Oldest = Freed[Freed.size() - HeldCount--];
+    HeldSize -= Oldest.Size;
+    recycle(Oldest);
+  }
+  if (Freed.size() > MaxFreedCount)
+    Freed.pop_front();
+}
+
+void Arena::setGuarding(bool On) {
+  const std::scoped_lock Guard(Lock);
+  IsGuarding = On;
+  trimFreed();
+}
+
+void Arena::recycle(const Allocation &Unused) {
+  uint64_t Begin = offsetOf(Unused.Start);
+  uint64_t End = Begin + Unused.Span;
   if (const auto After = Gaps.find(End); After != Gaps.end()) {
     End += After->second;
     removeGap(After);
@@ -121,7 +169,10 @@ char *Arena::allocateShared() {
     return nullptr;
   SharedStart -= Reach;
   char *Start = bytesAt(SharedStart + Reach / 2);
-  return mprotect(Start, alignTo(SharedEnd, 4096), PROT_READ | PROT_WRITE) == 0 ? Start : nullptr;
+  const auto Open = [Start](uint64_t Offset, uint64_t Size) {
+    return mprotect(Start + Offset, alignTo(Size, 4096), PROT_READ | PROT_WRITE) == 0;
+  };
+  return Open(0, SharedEnd) && Open(ScratchOffset, ScratchSize) ? Start : nullptr;
 }
 
 std::optional<Arena::Allocation> Arena::find(const void *Address) const {
@@ -133,6 +184,27 @@ std::optional<Arena::Allocation> Arena::find(const void *Address) const {
   if (offsetOf(Address) - Found->first >= std::max<uint64_t>(Found->second.Size, 1))
     return std::nullopt;
   return Found->second;
+}
+
+std::optional<Arena::Allocation> Arena::findNearest(const void *Address) const {
+  if (!Window.holds(Address))
+    return std::nullopt;
+  const std::scoped_lock Guard(Lock);
+  const uint64_t Offset = offsetOf(Address);
+  std::optional<Allocation> Nearest;
+  uint64_t Least = GreatestGuard;
+  const auto Consider = [&](const Allocation &Each) {
+    const uint64_t Begin = offsetOf(Each.Start);
+    const uint64_t Distance =
+        Offset < Begin ? Begin - Offset : Offset + 1 - std::min(Offset + 1, Begin + Each.Size);
+    if (Each.Kind != Use::Internal && Distance < Least) {
+      Least = Distance;
+      Nearest = Each;
+    }
+  };
+  for_each(make_second_range(Allocations), Consider);
+  for_each(reverse(Freed), Consider);
+  return Nearest;
 }
 
 uint64_t Arena::used() const {

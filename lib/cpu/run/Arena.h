@@ -4,6 +4,7 @@
 #include "cpu/run/Abi.h"
 #include "llvm/Support/Error.h"
 #include <atomic>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <set>
@@ -27,12 +28,17 @@ public:
     char *Start;
     uint64_t Size;
     Use Kind;
+    /// Of a Symbol.
+    llvm::StringRef Name;
+    /// With the unused bytes that follow it.
+    uint64_t Span = 0;
+    bool IsFreed = false;
   };
 
   static llvm::Expected<std::unique_ptr<Arena>> create();
 
   /// Null if there is not enough memory.
-  char *allocate(uint64_t Size, Use Kind);
+  char *allocate(uint64_t Size, Use Kind, llvm::StringRef Name = {});
   void release(const void *Start);
   /// Releases all that user code allocated.
   void reset();
@@ -43,6 +49,12 @@ public:
   char *allocateShared();
 
   std::optional<Allocation> find(const void *Address) const;
+  /// The user's allocation, freed or not, that a stray address was most likely meant for.
+  std::optional<Allocation> findNearest(const void *Address) const;
+  /// While it stays the same, what `find` gave for the user's memory still holds.
+  uint64_t releaseCount() const { return Releases.load(std::memory_order_relaxed); }
+  /// For checks: leaves wide gaps between allocations, and keeps freed ones from reuse for a while.
+  void setGuarding(bool On);
   uint64_t used() const;
   /// Whether a 32-bit index can wrap between two bytes of that much memory.
   static bool isHuge(uint64_t Size) { return Size >= (uint64_t{1} << 32) - (1 << 24); }
@@ -52,6 +64,9 @@ public:
   uint64_t Capacity = 0;
 
 private:
+  uint64_t spanFor(uint64_t Size, Use Kind) const;
+  void recycle(const Allocation &Unused);
+  void trimFreed();
   void addGap(uint64_t Offset, uint64_t Size);
   void removeGap(std::map<uint64_t, uint64_t>::iterator Gap);
   char *bytesAt(uint64_t Offset) const {
@@ -71,6 +86,12 @@ private:
   uint64_t SharedStart = 0;
   uint64_t Used = 0;
   std::atomic<bool> HasHuge = false;
+  std::atomic<uint64_t> Releases = 0;
+  bool IsGuarding = false;
+  /// What user code freed last, oldest first. The newest `HeldCount` are not yet gaps.
+  std::deque<Allocation> Freed;
+  size_t HeldCount = 0;
+  uint64_t HeldSize = 0;
 };
 
 } // namespace curepl::cpu

@@ -52,6 +52,9 @@ bool BlockRunner::prepare(const CompiledKernel &Code, const BlockState &Common, 
   State.LocalSize = Code.LocalSize * Threads;
   State.RecordSize = Code.Layout.RecordSize;
   State.Next = Other;
+  if (State.Checked)
+    Checker = std::make_unique<BlockChecker>(State, Threads);
+  State.Checker = Checker.get();
   return true;
 }
 
@@ -76,6 +79,8 @@ void BlockRunner::start(uint64_t BlockNumber, ArrayRef<Fragment> Initial) {
                         static_cast<uint32_t>(BlockNumber / Grid[0] / Grid[1])};
   if (Kernel->UsesReservedShared)
     std::memset(State.Shared + ReservedSharedOffset, 0, ReservedSharedSize);
+  if (Checker)
+    Checker->startBlock(BlockNumber);
   Arrived = {};
   InitialCount = Initial.size();
   for (const Fragment &Each : Initial)
@@ -85,7 +90,7 @@ void BlockRunner::start(uint64_t BlockNumber, ArrayRef<Fragment> Initial) {
 
 /// The usual case: every vector is whole and at a plain __syncthreads.
 bool BlockRunner::releaseCommonBarrier() {
-  if (ParkedCount > InitialCount)
+  if (ParkedCount > InitialCount || Checker)
     return false;
   for (size_t Index = 0; Index < ParkedCount; ++Index)
     if (const Fragment &Each = parked(Index);
@@ -172,6 +177,8 @@ void BlockRunner::releaseBarriers() {
     if (Each.Reason == Wait::BarrierArrive) {
       Arrived[Each.Subject % 16] += Threads;
       Each.Reason = Wait::Nothing;
+      if (Checker)
+        Checker->meetings().arrive(Each);
     } else if (isAtBarrier(Each)) {
       Tally &Own = Tallies[Each.Subject % 16];
       Own = {Own.Threads + Threads, Own.Yes + std::popcount(Each.Result), Each.Count};
@@ -183,19 +190,44 @@ void BlockRunner::releaseBarriers() {
         (Own.Threads < Alive && (Own.Wanted == 0 || Own.Threads + Arrived[Number] < Own.Wanted)))
       continue;
     Arrived[Number] = 0;
+    SmallVector<const Fragment *, 32> Members;
     for (size_t Index = 0; Index < ParkedCount; ++Index)
       if (Fragment &Each = parked(Index); isAtBarrier(Each) && Each.Subject % 16 == Number) {
         Each.Result = Own.Yes;
         Each.Against = Own.Threads - Own.Yes;
         Each.Reason = Wait::Nothing;
+        if (Checker)
+          Members.push_back(&Each);
       }
+    if (Checker)
+      Checker->meetings().passBarrier(Members, Own.Threads == Alive);
   }
 }
 
+/// Under checks, threads stop waiting for those that cannot come: those at warp operations if there
+/// are any, as the others may only be waiting for them.
+void BlockRunner::breakDeadlock() {
+  if (!Checker) {
+    std::fputs("error: the threads of a block wait for each other at different barriers\n", stderr);
+    escape(cudaErrorLaunchFailure);
+  }
+  const auto All =
+      map_range(seq(ParkedCount), [this](size_t Index) -> Fragment & { return parked(Index); });
+  const auto IsInWarp = [](const Fragment &Each) { return Each.Reason == Wait::Warp; };
+  const bool WarpsWait = any_of(All, IsInWarp);
+  for (Fragment &Each : All)
+    if (IsInWarp(Each) == WarpsWait) {
+      Checker->meetings().reportStuck(Each);
+      Each.Subject = Each.Count = 0;
+    }
+}
+
 bool BlockRunner::advance() {
-  for (bool OnlyPolled = false; ParkedCount > 0 && !OnlyPolled; endRound()) {
-    if (releaseCommonBarrier())
+  for (bool OnlyPolled = false; ParkedCount > 0 && !OnlyPolled;) {
+    if (releaseCommonBarrier()) {
+      endRound();
       continue;
+    }
     releaseBarriers();
     // The parts of a vector stay next to each other, as each round keeps the order.
     for (size_t Begin = 0, End = 0; Begin < ParkedCount; Begin = End) {
@@ -220,11 +252,9 @@ bool BlockRunner::advance() {
         run(Each);
       }
     }
-    if (!Ran) {
-      std::fputs("error: the threads of a block wait for each other at different barriers\n",
-                 stderr);
-      escape(cudaErrorLaunchFailure);
-    }
+    endRound();
+    if (!Ran)
+      breakDeadlock();
   }
   return ParkedCount == 0;
 }

@@ -2,6 +2,7 @@
 // on, and they park again in a second buffer.
 #pragma once
 
+#include "cpu/check/BlockChecker.h"
 #include "cpu/run/Services.h"
 #include "llvm/ADT/ArrayRef.h"
 
@@ -18,6 +19,8 @@ public:
 
   /// Runs until the block is done, or does nothing but poll memory. Returns whether it is done.
   bool advance();
+  /// Call after its last block of a launch.
+  void finish() { Checker.reset(); }
 
 private:
   Fragment &parked(size_t Index) const {
@@ -28,10 +31,12 @@ private:
   bool releaseCommonBarrier();
   void releaseWarp(size_t Begin, size_t End);
   void releaseBarriers();
+  void breakDeadlock();
   void merge(Fragment &Into, Fragment &From) const;
 
   BlockState State{};
   const CompiledKernel *Kernel = nullptr;
+  std::unique_ptr<BlockChecker> Checker;
   std::shared_ptr<char> Local;
   uint64_t LocalCapacity = 0;
   std::unique_ptr<Fragment[]> Buffers;

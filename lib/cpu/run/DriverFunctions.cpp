@@ -87,14 +87,12 @@ void failAssertion(BlockState &State, uint32_t Mask) {
       return StringRef(State.Host->Memory.Window.forHost(slot<const char *>(State, Index, Lane)))
           .str();
     };
-    const uint32_t Thread = State.Running->Thread[3] + Lane;
+    const auto [X, Y, Z] = State.indexOfThread(State.Running->Thread[3] + Lane);
     const auto &Block = State.BlockIndex;
-    const auto &Size = State.BlockSize;
     std::fprintf(stderr,
                  "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
                  Text(1).c_str(), slot<unsigned>(State, 2, Lane), Text(3).c_str(), Block[0],
-                 Block[1], Block[2], Thread % Size[0], Thread / Size[0] % Size[1],
-                 Thread / Size[0] / Size[1], Text(0).c_str());
+                 Block[1], Block[2], X, Y, Z, Text(0).c_str());
   });
   escape(cudaErrorAssert);
 }

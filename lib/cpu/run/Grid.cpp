@@ -24,10 +24,11 @@ struct Processors::Job {
     Common.ProcessorCount = ProcessorCount;
     Common.Workspace = reinterpret_cast<uint64_t>(Given.Workspace.get());
     Common.Host = &Host;
+    Common.Checked = Given.Checked;
 
     const auto IndexOf = [&](uint32_t Thread) {
-      return std::array{Thread % Size.x, Thread / Size.x % Size.y, Thread / Size.x / Size.y,
-                        Thread};
+      const auto [X, Y, Z] = Common.indexOfThread(Thread);
+      return std::array{X, Y, Z, Thread};
     };
     const unsigned Span = Kernel.SplitsRows ? Size.x : Threads;
     for (unsigned Row = 0; Row < Threads; Row += Span)
@@ -102,8 +103,10 @@ void Processors::work(Job &Shared, unsigned Number) {
   const std::scoped_lock Guard(Lock);
   erase_if(Open, [&](const std::shared_ptr<Job> &Each) { return Each.get() == &Shared; });
   for (std::unique_ptr<BlockRunner> &Each : Runners)
-    if (Each)
+    if (Each) {
+      Each->finish();
       IdleRunners.push_back(std::move(Each));
+    }
 }
 
 void Processors::help(unsigned Number) {

@@ -20,6 +20,8 @@ struct Launch {
   std::shared_ptr<char> Parameters;
   /// Only for a cooperative launch.
   std::shared_ptr<char> Workspace;
+  /// Only for a kernel that was compiled with checks.
+  CheckedLaunch *Checked = nullptr;
 };
 
 /// Its threads never end, so it must never be destroyed.
