@@ -46,18 +46,27 @@ std::vector<std::string> Findings::reports(StringRef KernelName) const {
 
 void Reports::add(std::vector<std::string> Added) {
   const std::scoped_lock Guard(Lock);
-  for (std::string &Each : Added)
-    if (Kept.size() < MaxReports)
-      Kept.push_back(std::move(Each));
+  for (std::string &Each : Added) {
+    const auto Same = find_if(Kept, [&](const auto &Known) { return Known.first == Each; });
+    if (Same != Kept.end())
+      ++Same->second;
+    else if (Kept.size() < MaxReports)
+      Kept.emplace_back(std::move(Each), 1);
     else
       ++Dropped;
+  }
 }
 
 std::vector<std::string> Reports::take() {
   const std::scoped_lock Guard(Lock);
+  std::vector<std::string> All;
+  for (const auto &[Report, Launches] : std::exchange(Kept, {}))
+    All.push_back(Launches == 1
+                      ? Report
+                      : formatv("{0}\n  the same in {1} launches", Report, Launches).str());
   if (const uint64_t Count = std::exchange(Dropped, 0))
-    Kept.push_back(counted(Count, "more report") + " left out");
-  return std::exchange(Kept, {});
+    All.push_back(counted(Count, "more report") + " left out");
+  return All;
 }
 
 std::string counted(uint64_t Count, StringRef Noun) {

@@ -49,7 +49,8 @@ public:
 
 private:
   std::mutex Lock;
-  std::vector<std::string> Kept;
+  /// With how many launches gave each.
+  std::vector<std::pair<std::string, uint64_t>> Kept;
   uint64_t Dropped = 0;
 };
 

@@ -28,19 +28,20 @@ unsigned endOfLoops(const Program &Code, unsigned Inside) {
 unsigned findRejoin(const Program &Code, unsigned From) {
   const unsigned LoopEnd = endOfLoops(Code, From);
   BitVector Seen(Code.Blocks.size());
+  unsigned Found = ExitBlock;
   for (std::set<unsigned> Ahead{From}; !Ahead.empty();) {
     const unsigned Index = Ahead.extract(Ahead.begin()).value();
     if (Ahead.empty() && Index > LoopEnd && hasWork(Code.Blocks[Index]))
-      return Index;
+      Found = Index;
     Seen.set(Index);
     for (const unsigned Next : Code.Blocks[Index].Successors) {
       if (Next == ExitBlock)
-        return ExitBlock;
+        return Found;
       if (!Seen.test(Next))
         Ahead.insert(Next);
     }
   }
-  return ExitBlock;
+  return Found;
 }
 
 } // namespace curepl::cpu

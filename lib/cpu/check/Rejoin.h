@@ -5,7 +5,7 @@
 
 namespace curepl::cpu {
 
-/// The first block with work in it that every path from `From` goes through, and that does not lead
+/// The last block with work in it that every path from `From` goes through, and that does not lead
 /// back. ExitBlock if there is none. The program's blocks must be in order.
 unsigned findRejoin(const Program &Code, unsigned From);
 

@@ -164,14 +164,14 @@ __global__ void dynamic_too_small(int *out) {
 // CHECK-NEXT: error: out-of-bounds read of shared memory in kernel 'through_pointer(
 // CHECK-NEXT: planted.cu:[[#@LINE+3]] by thread (0,0,0)
 // CHECK-NEXT: at byte -4 of shared variable 'line' (128 bytes)
-__device__ __noinline__ int left_of(const int *element) {
-  return element[-1]; // bug: through_pointer memcheck
+__device__ __noinline__ int element_at(const int *list, int index) {
+  return list[index]; // bug: through_pointer memcheck
 }
 __global__ void through_pointer(int *out) {
   __shared__ int line[32];
   line[threadIdx.x] = threadIdx.x;
   __syncthreads();
-  out[threadIdx.x] = left_of(&line[threadIdx.x]) + left_of(out + 40);
+  out[threadIdx.x] = element_at(line, (int)threadIdx.x - 1) + element_at(out, 40);
 }
 
 // Unset shared memory, which compute-sanitizer does not cover
