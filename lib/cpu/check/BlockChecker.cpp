@@ -2,6 +2,7 @@
 
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/MathExtras.h"
 #include <cstring>
 
 using namespace llvm;
@@ -55,23 +56,25 @@ bool BlockChecker::storeValues(const Site &At, uint32_t Offset, int Lane) {
   return IsSame;
 }
 
-void BlockChecker::accessShared(const Site &At, const SharedHistory::Access &Made, int Lane) {
-  if (At.Does == Action::Write) {
+void BlockChecker::giveTokens(const Site &At, SharedHistory::Access Made, int Lane) {
+  Made.Size /= At.Elements;
+  for (unsigned Index = 0; Index < std::min(At.Elements, CheckedElements); ++Index) {
+    State.In[1 + Index][Lane] = History.tokenFor(Made);
+    Made.Offset += Made.Size;
+  }
+}
+
+inline void BlockChecker::accessShared(const Site &At, const SharedHistory::Access &Made,
+                                       int Lane) {
+  if (At.Does == Action::Read) {
+    if (!History.read(Made) && At.NeedsValue)
+      giveTokens(At, Made, Lane);
+  } else if (At.Does == Action::Write) {
     History.write(Made, State.In[2][Lane], At.HasValues && storeValues(At, Made.Offset, Lane));
   } else if (At.Does == Action::Update) {
     if (At.NeedsValue)
       History.use(History.tokenFor(Made), At);
     History.write(Made, 0, false);
-  } else if (At.Does == Action::Read) {
-    History.read(Made);
-    if (!At.NeedsValue)
-      return;
-    SharedHistory::Access Element = Made;
-    Element.Size /= At.Elements;
-    for (unsigned Index = 0; Index < std::min(At.Elements, CheckedElements); ++Index) {
-      State.In[1 + Index][Lane] = History.tokenFor(Element);
-      Element.Offset += Element.Size;
-    }
   }
 }
 
@@ -80,27 +83,61 @@ void BlockChecker::joinIfCollective(uint32_t Mask) {
     Order.joinLanes(firstThread(), Mask);
 }
 
-void BlockChecker::access(uint32_t Mask) {
+/// The usual case, in which one look at the bounds serves for all lanes.
+bool BlockChecker::accessTogether(const Lanes &Addresses, uint32_t Mask) {
   const unsigned Index = siteIndex();
+  const Site &At = site();
+  if (At.Size == 0 || At.Acquires || At.Releases)
+    return false;
+  uint64_t Lowest = UINT64_MAX, Highest = 0, AnyBits = 0;
+  forEachLane(Mask, [&](int Lane) {
+    Lowest = std::min(Lowest, Addresses[Lane]);
+    Highest = std::max(Highest, Addresses[Lane]);
+    AnyBits |= Addresses[Lane];
+  });
+  const Target Found =
+      Limits.locate(Index, Lowest, SaturatingAdd<uint64_t>(Highest - Lowest, At.Size));
+  if (Found.Kind == Target::Bad || (AnyBits & (At.Alignment - 1)) != 0)
+    return false;
+
+  const uint64_t Shift = addressFor(At, Found, Lowest) - Lowest;
+  std::ranges::transform(Addresses, State.Out.begin(),
+                         [Shift](uint64_t Each) { return Each + Shift; });
+  const unsigned First = firstThread();
+  if (Found.Kind == Target::Shared)
+    forEachLane(Mask, [&](int Lane) {
+      const uint32_t Offset = Found.Offset + (Addresses[Lane] - Lowest);
+      accessShared(At, {Index, First + Lane, Offset, At.Size}, Lane);
+    });
+  else if (At.Does == Action::Write)
+    useTokens(State.In[2], Mask);
+  return true;
+}
+
+void BlockChecker::accessAlone(uint64_t Address, int Lane) {
+  const Site &At = site();
+  const unsigned Thread = firstThread() + Lane;
+  const auto Size = static_cast<uint32_t>(At.Size != 0 ? At.Size : State.In[3][Lane]);
+  const Target Found = Size == 0 ? Target() : Limits.check(siteIndex(), Thread, Address, Size);
+  State.Out[Lane] = addressFor(At, Found, Address);
+  const uint64_t Object = Found.Kind == Target::Global ? Address : Found.Offset;
+  if (At.Acquires)
+    Order.acquire(Thread, Object);
+  if (Found.Kind == Target::Shared)
+    accessShared(At, {siteIndex(), Thread, Found.Offset, Size}, Lane);
+  else if (At.Does == Action::Write)
+    useTokens(State.In[2], 1U << Lane);
+  if (At.Releases && (!At.NeedsFence || Order.hasFencedSinceBarrier(Thread)))
+    Order.release(Thread, Object);
+}
+
+void BlockChecker::access(uint32_t Mask) {
   const Site &At = site();
   const Lanes Addresses = State.In[1];
   if (At.Does == Action::Read && At.NeedsValue)
     std::fill_n(&State.In[1], std::min(At.Elements, CheckedElements), Lanes{});
-  forEachLane(Mask & At.Lanes, [&](int Lane) {
-    const unsigned Thread = firstThread() + Lane;
-    const auto Size = static_cast<uint32_t>(At.Size != 0 ? At.Size : State.In[3][Lane]);
-    const Target Found = Size == 0 ? Target() : Limits.find(Index, Thread, Addresses[Lane], Size);
-    State.Out[Lane] = addressFor(At, Found, Addresses[Lane]);
-    const uint64_t Object = Found.Kind == Target::Global ? Addresses[Lane] : Found.Offset;
-    if (At.Acquires)
-      Order.acquire(Thread, Object);
-    if (Found.Kind == Target::Shared)
-      accessShared(At, {Index, Thread, Found.Offset, Size}, Lane);
-    else if (At.Does == Action::Write)
-      History.use(State.In[2][Lane], At);
-    if (At.Releases)
-      Order.release(Thread, Object);
-  });
+  if (!accessTogether(Addresses, Mask & At.Lanes))
+    forEachLane(Mask & At.Lanes, [&](int Lane) { accessAlone(Addresses[Lane], Lane); });
   joinIfCollective(Mask);
 }
 
@@ -116,7 +153,7 @@ void BlockChecker::matrix(uint32_t Mask) {
   // The last row comes first, so that the first row's target is the one that is left.
   Target Found;
   for (unsigned Row = At.Rows; Row-- > 0;) {
-    Found = Limits.find(siteIndex(), Thread, Start + Row * Stride * At.StrideBits / 8, At.Size);
+    Found = Limits.check(siteIndex(), Thread, Start + Row * Stride * At.StrideBits / 8, At.Size);
     if (Found.Kind == Target::Bad)
       break;
     if (Found.Kind == Target::Shared)
@@ -127,11 +164,15 @@ void BlockChecker::matrix(uint32_t Mask) {
   State.In[1].fill(Found.Kind == Target::Bad ? 0 : Stride);
 }
 
-void BlockChecker::use(uint32_t Mask) {
+void BlockChecker::useTokens(const Lanes &Given, uint32_t Mask) {
   forEachLane(Mask, [&](int Lane) {
-    if (const uint32_t Token = State.In[1][Lane])
+    if (const uint32_t Token = Given[Lane])
       History.use(Token, site());
   });
+}
+
+void BlockChecker::fence(uint32_t Mask) {
+  forEachLane(Mask, [&](int Lane) { Order.fence(firstThread() + Lane); });
 }
 
 void BlockChecker::commitCopies(uint32_t Mask) {
@@ -160,6 +201,7 @@ LaneFunction BlockChecker::findFunction(StringRef Name) {
       .Case("access", call<&BlockChecker::access>)
       .Case("matrix", call<&BlockChecker::matrix>)
       .Case("use", call<&BlockChecker::use>)
+      .Case("fence", call<&BlockChecker::fence>)
       .Case("commitCopies", call<&BlockChecker::commitCopies>)
       .Case("awaitCopies", call<&BlockChecker::awaitCopies>)
       .Case("enterBarrier", call<&BlockChecker::enterBarrier>)

@@ -41,7 +41,8 @@ private:
   void access(uint32_t Mask);
   /// Takes and gives an address and a stride.
   void matrix(uint32_t Mask);
-  void use(uint32_t Mask);
+  void use(uint32_t Mask) { useTokens(State.In[1], Mask); }
+  void fence(uint32_t Mask);
   void commitCopies(uint32_t Mask);
   void awaitCopies(uint32_t Mask);
   void enterBarrier(uint32_t Mask) { Met.enter(siteIndex(), firstThread(), Mask); }
@@ -51,6 +52,10 @@ private:
   /// Takes a member mask and the lanes that are present. Gives the tokens that those offered.
   void leaveWarp(uint32_t Mask);
 
+  bool accessTogether(const Lanes &Addresses, uint32_t Mask);
+  void accessAlone(uint64_t Address, int Lane);
+  void giveTokens(const Site &At, SharedHistory::Access Made, int Lane);
+  void useTokens(const Lanes &Given, uint32_t Mask);
   void accessShared(const Site &At, const SharedHistory::Access &Made, int Lane);
   bool storeValues(const Site &At, uint32_t Offset, int Lane);
   uint64_t addressFor(const Site &At, Bounds::Target Found, uint64_t Given);

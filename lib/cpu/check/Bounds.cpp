@@ -101,27 +101,31 @@ bool Bounds::isGlobal(Recent &Last, uint64_t Address, uint64_t Size) const {
   return Last.Global.holds(Address, Size);
 }
 
-Bounds::Target Bounds::find(unsigned SiteIndex, unsigned Thread, uint64_t Address, uint64_t Size) {
-  const Site &At = Code.Sites[SiteIndex];
-  Recent &Last = BySite[SiteIndex];
+std::optional<int64_t> Bounds::sharedAddress(const Site &At, uint64_t Address) const {
+  if (At.Space == ptx::Space::Shared)
+    return static_cast<int32_t>(Address);
   const uint64_t FromShared = Address - reinterpret_cast<uint64_t>(State.Shared);
-  bool IsShared = At.Space == ptx::Space::Shared;
-  if (IsShared) {
-    Address = static_cast<int32_t>(Address);
-  } else if (At.Space == ptx::Space::Generic && FromShared < SharedReach) {
-    Address = FromShared;
-    IsShared = true;
-  }
-  const Target Found = IsShared
-                           ? findShared(Last, static_cast<int64_t>(Address), Size)
-                           : Target{isGlobal(Last, Address, Size) ? Target::Global : Target::Bad};
+  if (At.Space == ptx::Space::Generic && FromShared < SharedReach)
+    return FromShared;
+  return std::nullopt;
+}
+
+Bounds::Target Bounds::locate(unsigned SiteIndex, uint64_t Address, uint64_t Size) {
+  if (const std::optional<int64_t> Shared = sharedAddress(Code.Sites[SiteIndex], Address))
+    return findShared(BySite[SiteIndex], *Shared, Size);
+  return {isGlobal(BySite[SiteIndex], Address, Size) ? Target::Global : Target::Bad};
+}
+
+Bounds::Target Bounds::check(unsigned SiteIndex, unsigned Thread, uint64_t Address, uint64_t Size) {
+  const Site &At = Code.Sites[SiteIndex];
+  const Target Found = locate(SiteIndex, Address, Size);
   if (Found.Kind != Target::Bad && (Address & (At.Alignment - 1)) == 0)
     return Found;
-  report(At, Thread, Address, Size, IsShared, Found.Kind != Target::Bad);
+  report(At, Thread, Address, Size, Found.Kind != Target::Bad);
   return {};
 }
 
-void Bounds::report(const Site &At, unsigned Thread, uint64_t Address, uint64_t Size, bool IsShared,
+void Bounds::report(const Site &At, unsigned Thread, uint64_t Address, uint64_t Size,
                     bool IsWithin) {
   const Findings::Kind What = IsWithin                        ? Findings::Kind::Misaligned
                               : At.Does == Site::Action::Read ? Findings::Kind::BadRead
@@ -130,9 +134,10 @@ void Bounds::report(const Site &At, unsigned Thread, uint64_t Address, uint64_t 
     StringRef Fault = IsWithin ? "misaligned" : "out-of-bounds";
     std::string Where = formatv("address {0:x}, which is in no allocation", Address);
     const auto *Pointer = reinterpret_cast<const char *>(Address);
-    if (IsShared) {
-      const SharedVariable &Near = Variables[nearestVariable(static_cast<int64_t>(Address))];
-      Where = describeOffset(static_cast<int64_t>(Address - Near.Address), nameOf(Near), Near.Size);
+    const std::optional<int64_t> Shared = sharedAddress(At, Address);
+    if (Shared) {
+      const SharedVariable &Near = Variables[nearestVariable(*Shared)];
+      Where = describeOffset(*Shared - static_cast<int64_t>(Near.Address), nameOf(Near), Near.Size);
     } else if (const std::optional<Arena::Allocation> Near = Memory.findNearest(Pointer)) {
       Where = describeOffset(Memory.Window.forHost(Pointer) - Memory.Window.forHost(Near->Start),
                              nameOf(*Near), Near->Size);
@@ -141,11 +146,10 @@ void Bounds::report(const Site &At, unsigned Thread, uint64_t Address, uint64_t 
         Where += " that was freed";
       }
     }
-    return {
-        formatv("{0} {1} of {2} memory", Fault, nameOfAccess(At), IsShared ? "shared" : "global"),
-        {formatv("{0} of {1} {2}", nameOfAccess(At), counted(Size, "byte"),
-                 Report.placeAndThread(At, Thread)),
-         "at " + Where}};
+    return {formatv("{0} {1} of {2} memory", Fault, nameOfAccess(At), Shared ? "shared" : "global"),
+            {formatv("{0} of {1} {2}", nameOfAccess(At), counted(Size, "byte"),
+                     Report.placeAndThread(At, Thread)),
+             "at " + Where}};
   });
 }
 

@@ -20,7 +20,9 @@ public:
     /// For the last two, the real offset.
     uint32_t Offset = 0;
   };
-  Target find(unsigned SiteIndex, unsigned Thread, uint64_t Address, uint64_t Size);
+  /// Does not look at alignment, and reports nothing.
+  Target locate(unsigned SiteIndex, uint64_t Address, uint64_t Size);
+  Target check(unsigned SiteIndex, unsigned Thread, uint64_t Address, uint64_t Size);
 
   /// "byte 8 of shared variable 'tile' (64 bytes)", for a real offset.
   std::string describeShared(uint32_t Offset) const;
@@ -43,12 +45,13 @@ private:
     unsigned Variable = 0;
   };
 
+  /// Nothing for an address in global memory.
+  std::optional<int64_t> sharedAddress(const Site &At, uint64_t Address) const;
   Target findShared(Recent &Last, int64_t Address, uint64_t Size) const;
   unsigned nearestVariable(int64_t Address) const;
   bool isGlobal(Recent &Last, uint64_t Address, uint64_t Size) const;
   Range rangeAround(uint64_t Address) const;
-  void report(const Site &At, unsigned Thread, uint64_t Address, uint64_t Size, bool IsShared,
-              bool IsWithin);
+  void report(const Site &At, unsigned Thread, uint64_t Address, uint64_t Size, bool IsWithin);
 
   const Plan &Code;
   const BlockState &State;

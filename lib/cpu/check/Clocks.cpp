@@ -10,18 +10,28 @@ namespace curepl::cpu {
 namespace {
 
 template <class Times> void raise(Times &Into, const Times &Other) {
-  std::ranges::transform(Into, Other, Into.begin(), std::ranges::max);
+  for (size_t Index = 0; Index < Into.size(); ++Index)
+    Into[Index] = std::max(Into[Index], Other[Index]);
+}
+
+/// It has no early exit, so that it becomes vector code.
+bool isCoveredBy(const std::vector<uint32_t> &Times, const std::vector<uint32_t> &Other) {
+  unsigned Later = 0;
+  for (size_t Index = 0; Index < Times.size(); ++Index)
+    Later |= Times[Index] > Other[Index];
+  return Later == 0;
 }
 
 } // namespace
 
 Clocks::Clocks(unsigned Threads)
     : WarpTimes(divideCeil(Threads, WarpSize)), LaneTimes(WarpTimes.size() * WarpSize),
-      Acquired(LaneTimes.size()) {}
+      FenceTimes(Threads), Acquired(LaneTimes.size()) {}
 
 void Clocks::startBlock() {
   Now = 0;
   std::ranges::fill(WarpTimes, 0);
+  std::ranges::fill(FenceTimes, 0);
   if (std::exchange(HasLaneTimes, false))
     std::ranges::fill(LaneTimes, PerLane<uint32_t>{});
   joinBlock();
@@ -38,7 +48,7 @@ void Clocks::joinBlock() {
 void Clocks::include(Clock &Into, const Clock &Other) {
   if (!Other || Into == Other)
     return;
-  if (!Into || std::ranges::equal(*Into, *Other, std::less_equal())) {
+  if (!Into || isCoveredBy(*Into, *Other)) {
     Into = Other;
     return;
   }

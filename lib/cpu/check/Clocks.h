@@ -32,6 +32,10 @@ public:
   void joinBlock();
   void joinLanes(unsigned FirstThread, uint32_t Members);
 
+  void fence(unsigned Thread) { FenceTimes[Thread] = Now; }
+  /// An earlier fence has nothing left to order.
+  bool hasFencedSinceBarrier(unsigned Thread) const { return !isBeforeAll(FenceTimes[Thread]); }
+
   /// An object is an address or a barrier's number. Some share a clock, which only adds order.
   void release(unsigned Thread, uint64_t Object);
   void acquire(unsigned Thread, uint64_t Object);
@@ -50,6 +54,7 @@ private:
   uint32_t BlockTime = 0;
   std::vector<uint32_t> WarpTimes;
   std::vector<PerLane<uint32_t>> LaneTimes;
+  std::vector<uint32_t> FenceTimes;
   std::vector<Clock> Acquired;
   std::array<Clock, 509> Objects;
   bool HasLaneTimes = false;

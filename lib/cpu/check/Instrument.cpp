@@ -141,15 +141,17 @@ private:
   }
 
   /// Volatile and relaxed accesses pass data on only with the help of a fence. A lock that is made
-  /// of compare-and-swap and exchange is taken to have one.
+  /// of compare-and-swap and exchange is taken to have one, as are the barriers of cooperative
+  /// groups.
   Site describeAccess(const Step &Each, Action Does) const {
     const unsigned Elements = countAfter('v', Each);
     const unsigned Size = Elements * Each.Types[0].totalBits() / 8;
     const bool IsOrdered = Each.has("acquire") || Each.has("release") || Each.has("acq_rel");
     const bool IsAtomic = Each.is("atom", "red") || IsOrdered || Each.has("relaxed") ||
                           (HasFence && Each.has("volatile"));
-    const bool Orders = Code.UsesShared && IsAtomic &&
-                        (IsOrdered || HasFence || Each.has("cas") || Each.has("exch"));
+    const bool OrdersAlone =
+        IsOrdered || Each.has("cas") || Each.has("exch") || Code.UsesReservedShared;
+    const bool Orders = Code.UsesShared && IsAtomic && (OrdersAlone || HasFence);
     return {.Does = Does,
             .Space = spaceOf(Each),
             .Size = Size,
@@ -158,7 +160,8 @@ private:
             .IsAtomic = IsAtomic,
             .IsCompareAndSwap = Each.has("cas"),
             .Acquires = Orders && !Each.is("st", "red"),
-            .Releases = Orders && Does != Action::Read};
+            .Releases = Orders && Does != Action::Read,
+            .NeedsFence = !OrdersAlone};
   }
 
   void addLoad(Step &Each) {
@@ -297,6 +300,8 @@ private:
       addAtomic(Each);
     else if (Each.is("mbarrier") && !Each.has("pending_count"))
       addTransactionBarrier(Each, 0, spaceOf(Each));
+    else if (Each.is("membar", "fence"))
+      Out.push_back(check("fence", 0, {}));
     else if (Each.is("cp"))
       addCopy(Each);
     else if (Each.is("ldmatrix", "stmatrix"))

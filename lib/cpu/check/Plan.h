@@ -46,6 +46,8 @@ struct Site {
   bool IsCompareAndSwap = false;
   bool Acquires = false;
   bool Releases = false;
+  /// It releases only in a thread that has passed a fence.
+  bool NeedsFence = false;
   /// The check is given what is stored.
   bool HasValues = false;
   /// A write that is not done until its thread waits for it.

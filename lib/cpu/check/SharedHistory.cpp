@@ -31,15 +31,7 @@ void SharedHistory::startBlock() {
     Each.Unfinished.clear();
 }
 
-void SharedHistory::record(Stamps &Into, const Access &Made, uint32_t Time) {
-  if (const unsigned Latest = Into[0].Thread; Latest != Made.Thread)
-    Into[Latest / WarpSize == Made.Thread / WarpSize ? 1 : 2] = Into[0];
-  Into[0] = {Time, Made.Thread, Made.SiteIndex};
-}
-
-bool SharedHistory::findRace(const Stamps &Earlier, const Access &Made, const Cell &In) {
-  if (Order.isBeforeAll(Earlier[0].Time))
-    return false;
+bool SharedHistory::findRecentRace(const Stamps &Earlier, const Access &Made, const Cell &In) {
   for (const Stamp &Each : Earlier)
     if (!Order.isBefore(Each.Time, Each.Thread, Made.Thread) &&
         !mayOverlap(Code.Sites[Each.SiteIndex], Code.Sites[Made.SiteIndex])) {
@@ -66,14 +58,6 @@ void SharedHistory::reportRace(const Stamp &Earlier, const Access &Made, const C
                    });
 }
 
-void SharedHistory::read(const Access &Made) {
-  bool HasRaced = false;
-  for (Cell &Each : cellsOf(Made)) {
-    HasRaced = HasRaced || findRace(Each.Writes, Made, Each);
-    record(Each.Reads, Made, Order.now());
-  }
-}
-
 void SharedHistory::write(const Access &Made, uint32_t Token, bool KeepsValue) {
   const bool IsAsynchronous = Code.Sites[Made.SiteIndex].IsAsynchronous;
   bool HasRaced = false;
@@ -92,7 +76,7 @@ void SharedHistory::write(const Access &Made, uint32_t Token, bool KeepsValue) {
 uint32_t SharedHistory::tokenFor(const Access &Made) {
   uint32_t Stored = 0;
   for (const Cell &Each : cellsOf(Made)) {
-    if (Each.isWritten() && Each.Token == 0)
+    if (Each.holdsValue())
       return 0;
     Stored = std::max(Stored, Each.Token);
   }

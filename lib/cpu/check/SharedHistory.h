@@ -19,7 +19,17 @@ public:
     uint32_t Offset;
     uint32_t Size;
   };
-  void read(const Access &Made);
+  /// Returns whether all the bytes hold values.
+  bool read(const Access &Made) {
+    bool HasRaced = false;
+    bool IsSet = true;
+    for (Cell &Each : cellsOf(Made)) {
+      HasRaced = HasRaced || findRace(Each.Writes, Made, Each);
+      IsSet &= Each.holdsValue();
+      record(Each.Reads, Made, Order.now());
+    }
+    return IsSet;
+  }
   /// `KeepsValue` if it stores the bytes that are there.
   void write(const Access &Made, uint32_t Token, bool KeepsValue);
   /// Zero if any of the bytes holds a value; see Tokens.
@@ -32,7 +42,8 @@ public:
   void awaitCopies(unsigned Thread, uint64_t GroupsLeft);
 
 private:
-  struct Stamp {
+  /// Aligned so that it is written and copied as one word.
+  struct alignas(8) Stamp {
     uint32_t Time;
     uint32_t Thread : 10;
     uint32_t SiteIndex : 22;
@@ -45,7 +56,7 @@ private:
     Stamps Reads;
     uint32_t Token;
 
-    bool isWritten() const { return Writes[0].Time != 0; }
+    bool holdsValue() const { return Writes[0].Time != 0 && Token == 0; }
   };
   struct UnsetRead {
     Access Made;
@@ -60,8 +71,15 @@ private:
   std::span<Cell> cellsOf(const Access &Made) {
     return {&Cells[Made.Offset >> Code.CellShift], Made.Size >> Code.CellShift};
   }
-  static void record(Stamps &Into, const Access &Made, uint32_t Time);
-  bool findRace(const Stamps &Earlier, const Access &Made, const Cell &In);
+  static void record(Stamps &Into, const Access &Made, uint32_t Time) {
+    if (const unsigned Latest = Into[0].Thread; Latest != Made.Thread)
+      Into[Latest / WarpSize == Made.Thread / WarpSize ? 1 : 2] = Into[0];
+    Into[0] = {Time, Made.Thread, Made.SiteIndex};
+  }
+  bool findRace(const Stamps &Earlier, const Access &Made, const Cell &In) {
+    return !Order.isBeforeAll(Earlier[0].Time) && findRecentRace(Earlier, Made, In);
+  }
+  bool findRecentRace(const Stamps &Earlier, const Access &Made, const Cell &In);
   void reportRace(const Stamp &Earlier, const Access &Made, const Cell &In);
 
   const Plan &Code;
