@@ -69,7 +69,7 @@ private:
   };
 
   std::span<Cell> cellsOf(const Access &Made) {
-    return {&Cells[Made.Offset >> Code.CellShift], Made.Size >> Code.CellShift};
+    return {&Cells[Made.Offset >> Code.CellShift], ((Made.Size - 1) >> Code.CellShift) + 1};
   }
   static void record(Stamps &Into, const Access &Made, uint32_t Time) {
     if (const unsigned Latest = Into[0].Thread; Latest != Made.Thread)
