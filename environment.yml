@@ -25,6 +25,8 @@ dependencies:
   - cuda-profiler-api
   - cuda-crt-dev_linux-64
   - cuda-cudart-dev
+  - cuda-cupti=13.0
+  - cuda-nvdisasm=13.0
   - cuda-nvvm-tools
   - libcurand-dev
   - libnvfatbin-dev

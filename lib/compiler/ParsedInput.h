@@ -14,6 +14,9 @@ struct Rebinding {
   std::string NewSymbol;
 };
 
+/// An attribute of a kernel.
+inline constexpr llvm::StringLiteral HasNoReturnStatement = "curepl-no-return-statement";
+
 struct ParsedInput {
   unsigned Number = 0;
   /// Unoptimised, and with no symbol that another input could also use for something else.

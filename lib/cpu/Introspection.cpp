@@ -33,16 +33,20 @@ std::vector<Activity> stopRecording() {
   return std::exchange(recording().All, {});
 }
 
-Recorded::Recorded(const Activity &What)
-    : What(What), Start(recording().IsOn ? Clock::now() : Clock::time_point()) {}
+Recorded::Recorded(llvm::function_ref<Activity()> Describe) {
+  if (!recording().IsOn)
+    return;
+  What = Describe();
+  Start = Clock::now();
+}
 
 Recorded::~Recorded() {
-  if (Start == Clock::time_point())
+  if (!What)
     return;
-  const std::chrono::duration<double> Taken = Clock::now() - Start;
+  What->Seconds = std::chrono::duration<double>(Clock::now() - Start).count();
   const std::scoped_lock Guard(recording().Lock);
   if (recording().IsOn)
-    recording().All.push_back({What.Name, Taken.count(), What.Bytes});
+    recording().All.push_back(std::move(*What));
 }
 
 } // namespace curepl::cpu

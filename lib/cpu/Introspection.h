@@ -2,7 +2,9 @@
 #pragma once
 
 #include "support/Activity.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <chrono>
+#include <optional>
 #include <vector>
 
 namespace curepl::cpu {
@@ -16,12 +18,12 @@ std::vector<Activity> stopRecording();
 /// Records the work that is done while it lives, if recording is on.
 class Recorded {
 public:
-  explicit Recorded(const Activity &What);
+  explicit Recorded(llvm::function_ref<Activity()> Describe);
   Recorded(const Recorded &) = delete;
   ~Recorded();
 
 private:
-  const Activity &What;
+  std::optional<Activity> What;
   std::chrono::steady_clock::time_point Start;
 };
 

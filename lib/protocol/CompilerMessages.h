@@ -93,15 +93,15 @@ struct StartCompiler {
   /// nvdisasm; empty if there is none.
   std::string Disassembler;
   std::string TempsFolder;
-  /// Whether the PTX that is run says which source lines it comes from.
-  bool KeepsLines = false;
+  /// The code is for the CPU device, and so may be checked.
+  bool MayBeChecked = false;
   bool Colour = false;
   bool Verify = false;
   bool Redefine = true;
   auto fields() {
     return std::tie(ForDevice, Arguments, Prelude, Headers, AssemblerFlags, CacheFolder,
                     Architecture, PtxVersion, Libdevice, CudaLibraryFolders, Disassembler,
-                    TempsFolder, KeepsLines, Colour, Verify, Redefine);
+                    TempsFolder, MayBeChecked, Colour, Verify, Redefine);
   }
 };
 

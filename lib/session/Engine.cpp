@@ -56,9 +56,7 @@ Error Engine::start() {
     // They load while the GPU's context is being created.
     Compiling.host().configure(Tools.compiler(false, Architecture));
     StartCompiler ForDevice = Tools.compiler(true, Architecture);
-    // For `.check`. They take time, and a GPU has no use for them without -lineinfo.
-    ForDevice.KeepsLines =
-        Device.IsCpu || is_contained(Chosen.AssemblerFlags, "--generate-line-info");
+    ForDevice.MayBeChecked = Device.IsCpu;
     Compiling.device().configure(ForDevice);
   }
   if (!Device.FallbackReason.empty() && !Chosen.FallbackAnnounced)

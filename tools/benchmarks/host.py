@@ -25,7 +25,7 @@ LINES = 600
 STARTS = {
     "Start, print a value": ("6 * 7", 42),
     "Start, include `<vector>`, use it": (
-        "#include <vector>\nstd::vector<int> v{1, 2, 3};\nv.push_back(4);\nint n = v[3] + v.size();\nn",
+        "#include <vector>\nstd::vector<int> v{1, 2, 3};\nv.push_back(4);\nv[3] + v[0] * 4",
         8,
     ),
     "Start, include `<iostream>`, use it": (
@@ -47,7 +47,7 @@ HOT_CODE = {
     ),
     "A loop over global variables": (
         "std::vector<unsigned> v(4096, 3);\nunsigned sum = 0;",
-        "for (unsigned r = 0; r < 200000; ++r) for (unsigned i = 0; i < 4096; ++i) sum += v[i] ^ r;",
+        "for (int r = 0; r < 200000; ++r) for (int i = 0; i < 4096; ++i) sum += v[i] ^ r;",
         "sum",
     ),
     "Filling a hash map": (

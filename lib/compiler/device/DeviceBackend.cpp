@@ -1,11 +1,13 @@
 #include "compiler/device/DeviceBackend.h"
 
+#include "compiler/device/CheckerHints.h"
 #include "compiler/device/DeviceRuntime.h"
 #include "compiler/device/Fatbinary.h"
 #include "compiler/device/FunctionPointers.h"
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Listing.h"
+#include "compiler/device/UserLines.h"
 #include "compiler/device/Variables.h"
 #include "compiler/device/VectorCopies.h"
 #include "compiler/ir/Unit.h"
@@ -138,7 +140,7 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
   const std::unique_ptr<Module> Unit =
       makeUnit(Roots, {}, *Roots[0]->Definition->getParent(), Unused);
   Machine->optimise(*Unit);
-  keepUserLines(*Unit, Lines);
+  for_each(*Unit, moveToUserLines);
   if (Question.Topic == "ir")
     return annotateIr(*Unit, Lines);
   Expected<std::string> Ptx = Machine->emit(*Unit);
@@ -149,9 +151,16 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
 }
 
 Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Code) {
-  if (!Config.KeepsLines)
+  // They take time, and a GPU has no other use for them.
+  if (!Config.MayBeChecked && !is_contained(Config.AssemblerFlags, "--generate-line-info"))
     StripDebugInfo(Unit);
+  if (Config.MayBeChecked)
+    keepSharedReads(Unit);
   Machine->optimise(Unit);
+  if (Config.MayBeChecked) {
+    for_each(Unit, moveToUserLines);
+    for_each(Unit, markCommonEnd);
+  }
   if (Error Failed = Saved.save(Name + ".device.ll", [&](raw_ostream &Out) { Out << Unit; }))
     return Failed;
   std::string Ptx;

@@ -77,20 +77,6 @@ SymbolSet findFunctions(DefinitionStore &Store, StringRef Name) {
   return {from_range, make_second_range(BySignature)};
 }
 
-void keepUserLines(Module &Unit, const SourceLines &Lines) {
-  for (Function &Body : Unit)
-    for (Instruction &Each : instructions(Body)) {
-      const DILocation *Location = Each.getDebugLoc();
-      while (Location && !Lines.contains(placeOf(Location)))
-        Location = Location->getInlinedAt();
-      DISubprogram *Scope = Body.getSubprogram();
-      if (Location && Scope)
-        Each.setDebugLoc(DILocation::get(
-            Unit.getContext(), Location->getLine(), 0,
-            DILexicalBlockFile::get(Unit.getContext(), Scope, Location->getFile(), 0)));
-    }
-}
-
 std::string annotateIr(Module &Unit, const SourceLines &Lines) {
   Commenter Comments(Lines, "  ;");
   IrComments Writer;

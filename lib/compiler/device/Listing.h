@@ -10,9 +10,6 @@ namespace curepl {
 /// The newest functions that `Name` names, with or without template arguments or parameters.
 SymbolSet findFunctions(DefinitionStore &Store, llvm::StringRef Name);
 
-/// Makes each instruction that was inlined from a library belong to the user's line that called it.
-void keepUserLines(llvm::Module &Unit, const SourceLines &Lines);
-
 std::string annotateIr(llvm::Module &Unit, const SourceLines &Lines);
 std::string annotatePtx(llvm::StringRef Ptx, const SourceLines &Lines);
 llvm::Expected<std::string> disassemble(llvm::StringRef Cubin, const std::string &Disassembler,

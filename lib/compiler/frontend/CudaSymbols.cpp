@@ -36,6 +36,11 @@ public:
   }
 };
 
+bool hasReturn(const Stmt *Body) {
+  return Body && !isa<Expr>(Body) &&
+         (isa<ReturnStmt>(Body) || llvm::any_of(Body->children(), hasReturn));
+}
+
 } // namespace
 
 void releaseSharedNames(ArrayRef<NamedDecl *> Declarations) {
@@ -109,6 +114,8 @@ void describeKernels(const Emitter &Declarations, llvm::Module &Input) {
     if (!Source || !Source->hasAttr<CUDAGlobalAttr>())
       continue;
     Kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
+    if (!Kernel.isDeclaration() && !hasReturn(Source->getBody()))
+      Kernel.addFnAttr(HasNoReturnStatement);
     const auto *Cluster = Source->getAttr<CUDAClusterDimsAttr>();
     if (!Cluster)
       continue;

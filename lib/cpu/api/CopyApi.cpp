@@ -1,4 +1,5 @@
 // Copies and fills. Every copy is a 3-D copy, and every fill a 2-D fill.
+#include "cpu/Introspection.h"
 #include "cpu/api/Array.h"
 #include "llvm/Support/MathExtras.h"
 #include <cstring>
@@ -209,6 +210,14 @@ cudaError_t planCopy(const cudaMemcpy3DParms &Given, Task &Planned) {
   Planned.Type = cudaGraphNodeTypeMemcpy;
   Planned.Details = Given;
   Planned.Action = [=] {
+    const Recorded Work([&] {
+      const auto OnDevice = [](const void *Address) {
+        const std::optional<Arena::Allocation> Found = device().Memory->find(Address);
+        return Found && Found->Kind != Arena::Use::Pinned;
+      };
+      return Activity{nameOfCopy(OnDevice(Plain.srcPtr.ptr), OnDevice(Plain.dstPtr.ptr)), 0,
+                      Size.width * Size.height * Size.depth};
+    });
     for (size_t Z = 0; Z < Size.depth; ++Z)
       for (size_t Y = 0; Y < Size.height; ++Y)
         std::memmove(To.row(Y, Z), From.row(Y, Z), Size.width);
@@ -226,6 +235,7 @@ cudaError_t planFill(const cudaMemsetParams &Given, Task &Planned) {
   Planned.Type = cudaGraphNodeTypeMemset;
   Planned.Details = Given;
   Planned.Action = [=] {
+    const Recorded Work([&] { return Activity{NameOfFill, 0, Size.width * Size.height}; });
     for (size_t Y = 0; Y < Size.height; ++Y) {
       char *Row = To.row(Y, 0);
       if (Given.elementSize == 1)

@@ -1,4 +1,5 @@
 // Registering, describing and launching kernels.
+#include "cpu/Introspection.h"
 #include "cpu/api/Device.h"
 #include "cpu/flow/Flatten.h"
 #include "support/SymbolNames.h"
@@ -274,7 +275,8 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Ta
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
   // A graph's node may run long after it was planned, so it only decides then.
-  const auto Run = [Made, Key = Given.func] {
+  const auto Run = [Made, Syntax, Key = Given.func] {
+    const Recorded Work([&] { return Activity{std::string(Syntax->Name)}; });
     return device().IsChecking ? runChecked(Key, Made) : device().Cores.run(Made);
   };
   Planned = {cudaGraphNodeTypeKernel, Run, std::move(Call)};

@@ -3,6 +3,7 @@
 #include "cpu/check/Rejoin.h"
 #include "cpu/check/Tokens.h"
 #include "cpu/run/Abi.h"
+#include "support/LibraryHeaders.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/MathExtras.h"
 #include <map>
@@ -74,10 +75,8 @@ public:
   }
 
 private:
-  /// These libraries fill a tile only in part, and then compute with all of it.
   bool readsUnusedSlots(const Step &Each) const {
-    const StringRef File = Module.Files.lookup(Each.Own.File);
-    return isLibraryHeader(File) && (File.contains("/cub/") || File.contains("/thrust/"));
+    return isCubOrThrustHeader(Module.Files.lookup(Each.Own.File));
   }
 
   bool givesTokens(const Step &Each) const {

@@ -116,7 +116,7 @@ bool emitSpecial(StepEmitter &E) {
   }
   // Sleeping for no time is allowed, and a launch never overlaps the one that it depends on.
   E.takeOneOf({"wait", "launch_dependents"});
-  return Each.is("nanosleep", "griddepcontrol");
+  return Each.is("nanosleep", "griddepcontrol", "pmevent");
 }
 
 } // namespace curepl::cpu

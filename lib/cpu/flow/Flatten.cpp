@@ -4,6 +4,7 @@
 #include "cpu/flow/Recursion.h"
 #include "cpu/run/Abi.h"
 #include "support/Error.h"
+#include "support/LibraryHeaders.h"
 #include "support/SymbolNames.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"

@@ -50,13 +50,6 @@ void forEachUse(const Step &Each, function_ref<void(unsigned)> Visit) {
     Visit(Kept);
 }
 
-bool isLibraryHeader(StringRef File) {
-  static constexpr std::array Folders{"/lib/curepl/",   "/include/curepl/", "/include/c++/",
-                                      "/usr/include/",  "/include/cccl/",   "-linux/include/",
-                                      "/cuda/include/", "/cuda-13."};
-  return any_of(Folders, [File](StringRef Folder) { return File.contains(Folder); });
-}
-
 ptx::Space spaceOf(const ptx::Operation &Each) {
   using enum ptx::Space;
   for (const StringRef Modifier : Each.Modifiers) {

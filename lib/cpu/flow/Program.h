@@ -103,9 +103,6 @@ bool isMatrixOperation(const ptx::Operation &Each);
 
 void forEachUse(const Step &Each, llvm::function_ref<void(unsigned Register)> Visit);
 
-/// Whether the file comes with the compiler, the system or the CUDA toolkit.
-bool isLibraryHeader(llvm::StringRef File);
-
 /// The state space that a memory operation names.
 ptx::Space spaceOf(const ptx::Operation &Each);
 

@@ -181,7 +181,11 @@ private:
     std::array<Pair, Dimensions> Pairs;
     for (unsigned Axis = 0; Axis < Dimensions; ++Axis)
       Pairs[Axis] = around(Level, Axis);
-    return filter<Dimensions>(Level, Pairs.data(), 0);
+    const Texel Filtered = filter<Dimensions>(Level, Pairs.data(), 0);
+    // A GPU samples a line as an image of one row, at its upper edge.
+    if (Dimensions == 1 && Sampling.addressMode[1] == cudaAddressModeBorder)
+      return mix(Filtered, WholeWeight / 2, texel(Level, OnBorder));
+    return Filtered;
   }
 
   Texel gather(const Image &Level) const {

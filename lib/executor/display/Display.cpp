@@ -18,6 +18,7 @@ using namespace pictures;
 /// The functions that user code calls have no room for context.
 std::atomic<Device *> TheDevice = nullptr;
 std::atomic<Relay *> TheRelay = nullptr;
+const std::atomic<bool> *IsMuted = nullptr;
 
 Expected<Picture> takeValue(const Request &Asked, Device *) {
   Expected<json::Value> Forms = json::parse(textOf(Asked.Forms));

@@ -112,6 +112,11 @@ Error Source::locate() {
     Where = Place::DeviceVariable;
     if (Offset + Size > Variable.Size)
       return unreadable("the device variable is smaller");
+    void *Storage = nullptr;
+    if (Error Failed =
+            Cuda->Api->check(CUDA_API(*Cuda->Api, cudaGetSymbolAddress)(&Storage, Variable.Key)))
+      return unreadable(toString(std::move(Failed)));
+    Start = static_cast<const char *>(Storage) + Offset;
   } else if (isKnownTo(*Cuda->Api, Start)) {
     Where = Place::Runtime;
     if (!isKnownTo(*Cuda->Api, Start + Size - 1))
@@ -143,9 +148,7 @@ Error Source::fetch(size_t First, MutableArrayRef<char> Into) const {
   const CudaRuntime &Api = *Cuda->Api;
   const auto Kept = keepLastError(Api);
   Error Failed =
-      Where == Place::DeviceVariable
-          ? Cuda->read(From, Into)
-          : Api.check(CUDA_API(Api, cudaMemcpy)(Into.data(), From, Into.size(), cudaMemcpyDefault));
+      Api.check(CUDA_API(Api, cudaMemcpy)(Into.data(), From, Into.size(), cudaMemcpyDefault));
   return Failed ? unreadable(toString(std::move(Failed))) : Error::success();
 }
 
