@@ -46,6 +46,9 @@ struct Options {
   bool Colour = false;
   /// The front end itself shows Session::describeDevice, so a fallback to the CPU needs no note.
   bool FallbackAnnounced = false;
+  /// The first input follows at once, so the compilers wait to see which headers it opens with. A
+  /// failure to start them is then reported at that input, and ends the session.
+  bool InputIsReady = false;
   /// The curepl binary, which the session runs as its compilers and executor; empty for the one
   /// that is installed with the library.
   std::string Program;

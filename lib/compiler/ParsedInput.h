@@ -22,6 +22,8 @@ struct ParsedInput {
   /// Unoptimised, and with no symbol that another input could also use for something else.
   std::unique_ptr<llvm::Module> Module;
   std::vector<Rebinding> Rebindings;
+  /// Host only: the functions to run after the module's initialisers.
+  std::vector<std::string> LastStatements;
   /// Host only.
   std::vector<DeviceHandle> Handles;
   /// Device only: the variables that need storage even if no kernel uses them.

@@ -14,7 +14,7 @@ namespace {
 /// coming.
 constexpr auto ReplayBudget = 120ms;
 constexpr auto IdleReplayBudget = 5ms;
-constexpr size_t MaxCheckpoints = 5;
+constexpr size_t MaxCheckpoints = 4;
 
 void replay(Channel &Compiler, ArrayRef<JournalEntry> Entries) {
   for (const JournalEntry &Entry : Entries) {
@@ -40,21 +40,18 @@ Error CompilerClient::launch() {
               .moveInto(Group))
     return Failed;
   Working.Process = Group->id();
+  IsFresh = true;
   // Starting again is the slowest replay of all.
   SinceCheckpoint = ReplayBudget;
   return Error::success();
 }
 
-void CompilerClient::configure(StartCompiler Chosen) {
-  Config = std::move(Chosen);
-  Working.Connection.send(CompilerRequest(Config));
-}
-
-Error CompilerClient::relaunch(std::vector<std::string> Headers) {
+Error CompilerClient::start(std::vector<std::string> Headers) {
   Config.Headers = std::move(Headers);
-  if (Error Failed = launch())
+  if (Error Failed = IsFresh ? Error::success() : launch())
     return Failed;
-  configure(Config);
+  IsFresh = false;
+  Working.Connection.send(CompilerRequest(Config));
   return Error::success();
 }
 
@@ -131,7 +128,7 @@ Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
   if (resumeCheckpoint(Entries))
     return Error::success();
 
-  if (Error Failed = relaunch(Config.Headers))
+  if (Error Failed = start(Config.Headers))
     return Failed;
   const std::optional<CompileReply> Started = receive();
   if (!Started || !Started->Succeeded)

@@ -20,11 +20,10 @@ public:
 
   /// Starts the process, which can then load while the session finds out how to configure it.
   llvm::Error launch();
-  /// The reply is the first to `receive`.
-  void configure(StartCompiler Chosen);
-
-  /// Starts again, from the PCH that has these headers. The reply is the first to `receive`.
-  llvm::Error relaunch(std::vector<std::string> Headers);
+  void configure(StartCompiler Chosen) { Config = std::move(Chosen); }
+  /// Starts the compiler, or starts it again, from the PCH that has these headers. The reply is the
+  /// first to `receive`.
+  llvm::Error start(std::vector<std::string> Headers);
   const std::vector<std::string> &headers() const { return Config.Headers; }
 
   void send(const CompileInput &Input) { Working.Connection.send(CompilerRequest(Input)); }
@@ -61,6 +60,8 @@ private:
   std::string Program;
   StartCompiler Config;
   std::unique_ptr<WorkerProcess> Group;
+  /// The process has been launched, and told nothing yet.
+  bool IsFresh = false;
   Copy Working;
   std::vector<Copy> Checkpoints;
   std::chrono::microseconds SinceCheckpoint{};

@@ -49,20 +49,6 @@ Error Compilers::launch(const std::string &Program, bool WithDevice) {
   return Error::success();
 }
 
-Error Compilers::awaitStart() {
-  for (CompilerClient &Side : Sides) {
-    const std::optional<CompileReply> Reply = Side.receive();
-    if (!Reply)
-      return failure("PCH: the compiler crashed while it started");
-    if (Reply->Succeeded)
-      continue;
-    for (const CompilerDiagnostic &Each : Reply->Diagnostics)
-      Out.printDiagnostic(Each.Rendered);
-    return failure(Reply->StageFailure);
-  }
-  return Error::success();
-}
-
 bool Compilers::awaitReply(const CompilerClient &Side) {
   Interrupts::Event Event = Keys.wait(Side.channel(), 1s);
   if (Event == Interrupts::Event::Timeout) {
@@ -75,16 +61,31 @@ bool Compilers::awaitReply(const CompilerClient &Side) {
 }
 
 Compilers::Switch Compilers::useHeaders(const std::vector<std::string> &Headers) {
-  kill();
-  bool Started = true;
+  if (std::exchange(HasStarted, true))
+    kill();
   for (CompilerClient &Side : Sides)
-    Started &= !errorToBool(Side.relaunch(Headers));
+    if (Error Failed = Side.start(Headers)) {
+      LastStart = {.StageFailure = toString(std::move(Failed))};
+      return Switch::Failed;
+    }
   for (CompilerClient &Side : Sides) {
-    if (Started && !awaitReply(Side))
+    LastStart = {.StageFailure = "interrupted"};
+    if (!awaitReply(Side))
       return Switch::Interrupted;
-    Started = Started && Side.receive().value_or(CompileReply()).Succeeded;
+    LastStart = Side.receive().value_or(
+        CompileReply{.StageFailure = "PCH: the compiler crashed while it started"});
+    if (!LastStart.Succeeded)
+      return Switch::Failed;
   }
-  return Started ? Switch::Done : Switch::Failed;
+  return Switch::Done;
+}
+
+Error Compilers::usePrelude() {
+  if (useHeaders({}) == Switch::Done)
+    return Error::success();
+  for (const CompilerDiagnostic &Each : LastStart.Diagnostics)
+    Out.printDiagnostic(Each.Rendered);
+  return failure(LastStart.StageFailure);
 }
 
 CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {

@@ -14,16 +14,18 @@ public:
   llvm::Error launch(const std::string &Program, bool WithDevice);
   CompilerClient &host() { return Sides.front(); }
   CompilerClient &device() { return Sides.back(); }
-  llvm::Error awaitStart();
 
   /// Compiles the input that follows `Accepted`, and completes it for a replay. The reply has both
   /// sides' code, and their diagnostics once. Unless it is then accepted, call rollBack.
   CompileReply compile(CompileInput &Input, const Journal &Accepted);
 
   enum class Switch : uint8_t { Done, Failed, Interrupted };
-  /// Starts both compilers again with these headers precompiled. Unless that is done, they are of
-  /// no use until they are given other headers.
+  /// Starts both compilers, or starts them again, with these headers precompiled. Unless that is
+  /// done, they are of no use until they are given other headers.
   Switch useHeaders(const std::vector<std::string> &Headers);
+  /// Starts them with no headers, and says why if that fails.
+  llvm::Error usePrelude();
+  bool hasStarted() const { return HasStarted; }
   const std::vector<std::string> &headers() const { return Sides.front().headers(); }
 
   llvm::Error rollBack(const Journal &Accepted);
@@ -41,6 +43,8 @@ private:
   const Console &Out;
   const Interrupts &Keys;
   std::vector<CompilerClient> Sides;
+  bool HasStarted = false;
+  CompileReply LastStart;
 };
 
 } // namespace curepl

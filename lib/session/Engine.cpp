@@ -53,7 +53,6 @@ Error Engine::start() {
         Chosen.GpuArchitecture.empty() ? Device.Architecture : Chosen.GpuArchitecture;
     if (Error Failed = checkArchitecture(Architecture, Device, /*MustRun=*/!Device.IsCpu))
       return inStage("architecture", std::move(Failed));
-    // They load while the GPU's context is being created.
     Compiling.host().configure(Tools.compiler(false, Architecture));
     StartCompiler ForDevice = Tools.compiler(true, Architecture);
     ForDevice.MayBeChecked = Device.IsCpu;
@@ -61,7 +60,7 @@ Error Engine::start() {
   }
   if (!Device.FallbackReason.empty() && !Chosen.FallbackAnnounced)
     Executor.DeviceNote = "kernels run on the CPU device, as " + Device.FallbackReason;
-  return Compiling.awaitStart();
+  return Chosen.InputIsReady ? Error::success() : Compiling.usePrelude();
 }
 
 void Engine::fail(const Twine &Message, const Twine &Advice) {
@@ -169,6 +168,8 @@ Verdict Engine::submit(const Submission &Input) {
     }
     endOpening();
   }
+  if (CannotStart)
+    return {};
   return transact(entryFor(Input, Number), Input);
 }
 
@@ -316,11 +317,13 @@ Error Engine::loadLibrary(const std::string &Path) {
 }
 
 int Engine::finish(bool CountFailures) {
-  if (isOpening() && Executor.isAlive())
+  if (isOpening() && Executor.isAlive() && !CannotStart)
     endOpening();
   Compiling.kill();
   if (const RunReport Report = Executor.stop(); Report.Result != Outcome::Done)
     fail(Report.Message + ", while the session ended");
+  if (CannotStart)
+    return 1;
   if (const std::optional<int> Status = Executor.exitStatus();
       Status && (*Status != 0 || !Chosen.Verify))
     return *Status;

@@ -87,7 +87,7 @@ public:
     Compiling.idle();
   }
 
-  bool hasExited() const { return Executor.exitStatus().has_value(); }
+  bool hasExited() const { return CannotStart || Executor.exitStatus().has_value(); }
 
   /// These apply to the inputs that follow.
   unsigned OptLevel;
@@ -125,6 +125,8 @@ private:
   Verifier Expectations;
   unsigned LastNumber = 0;
   size_t Failures = 0;
+  /// The compilers do not work even with no headers.
+  bool CannotStart = false;
 };
 
 } // namespace curepl

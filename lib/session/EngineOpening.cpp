@@ -1,5 +1,5 @@
 // How a session opens. Its first `#include <...>` lines are not compiled as inputs: they wait in
-// the journal, and the compilers then start again from a cached PCH that has them all.
+// the journal, and the compilers then start, or start again, from a cached PCH that has them all.
 #include "session/Engine.h"
 
 #include "input/Includes.h"
@@ -35,14 +35,15 @@ void Engine::expectHeaders(std::vector<std::string> Headers) {
 }
 
 void Engine::loadHeaders() {
-  if (!isOpening())
+  if (!isOpening() || CannotStart)
     return;
   std::vector<std::string> Headers;
   for (const JournalEntry &Each : Accepted)
     append_range(Headers, Each.Headers);
   const std::vector<std::string> Loaded = Compiling.headers();
-  const Compilers::Switch Result =
-      Headers == Loaded ? Compilers::Switch::Done : Compiling.useHeaders(Headers);
+  const Compilers::Switch Result = Compiling.hasStarted() && Headers == Loaded
+                                       ? Compilers::Switch::Done
+                                       : Compiling.useHeaders(Headers);
   if (Result == Compilers::Switch::Done)
     return;
 
@@ -52,9 +53,14 @@ void Engine::loadHeaders() {
   for (; Kept < Accepted.size() && Headers.size() + Accepted[Kept].Headers.size() <= Loaded.size();
        ++Kept)
     append_range(Headers, Accepted[Kept].Headers);
-  if (Headers != Loaded || Compiling.useHeaders(Headers) != Compilers::Switch::Done) {
+  if (Headers.empty() || Headers != Loaded ||
+      Compiling.useHeaders(Headers) != Compilers::Switch::Done) {
     Kept = 0;
-    Compiling.useHeaders({});
+    if (Error Failed = Compiling.usePrelude()) {
+      CannotStart = true;
+      Accepted.clear();
+      return fail(toString(std::move(Failed)));
+    }
   }
   const Journal Rest(Accepted.begin() + static_cast<ptrdiff_t>(Kept), Accepted.end());
   Accepted.resize(Kept);

@@ -61,6 +61,8 @@ void Session::Parts::runWaitingInput() {
 void Session::Parts::runCommand(StringRef Line) {
   runWaitingInput();
   Core.loadHeaders();
+  if (Core.hasExited())
+    return;
   const size_t Length = Core.journal().size();
   Meta.run(Line);
   if (Core.journal().size() < Length)

@@ -1,5 +1,6 @@
 """Plain C++ beside Cling, clang-repl and clang++."""
 
+import re
 import statistics
 import subprocess
 import tempfile
@@ -64,7 +65,12 @@ def output_of(command: Command, script: str) -> str:
 
 
 def time_script(command: Command, script: str, wanted: object) -> float:
-    return seconds(lambda: expect(output_of(command, script), wanted))
+    def run_it() -> None:
+        # clang-repl's prompts come before and after its values.
+        if not re.search(rf"\b{wanted}\n", output := output_of(command, script)):
+            raise SystemExit(f"wanted {wanted} from {command[0]}, got {output[-200:]!r}")
+
+    return seconds(run_it)
 
 
 def time_line(command: Command) -> float:

@@ -156,7 +156,28 @@ def compare_run_times(curepl: Command, folder: Path) -> None:
     print_row("geometric mean", "", "", f"{statistics.geometric_mean(ratios):.3f}")
 
 
-PARTS = {"sort": compare_sorts, "reduce": compare_block_reduce, "kernels": compare_run_times}
+def compare_time_command(curepl: Command, folder: Path) -> None:
+    source = PROGRAMS / "event_times.cu"
+    sizes = ["23", "25", "28"]
+    events = subprocess.check_output([build(source, folder), *sizes], text=True).split()
+    script = f".L {source}\nprepare();\n" + "".join(f".time launch({bits});\n" for bits in sizes)
+    timed = re.findall(
+        r"device: ([\d.]+) ([um])s", subprocess.check_output(curepl, input=script, text=True)
+    )
+    print_heading("Elements", "`.time`", "Events in a compiled program", "Ratio")
+    for bits, (figure, unit), reference in zip(sizes, timed, map(float, events), strict=True):
+        ours = float(figure) / (1e6 if unit == "u" else 1e3)
+        print_row(
+            f"2^{bits}", milliseconds(ours), milliseconds(reference), f"{ours / reference:.3f}"
+        )
+
+
+PARTS = {
+    "sort": compare_sorts,
+    "reduce": compare_block_reduce,
+    "kernels": compare_run_times,
+    "time": compare_time_command,
+}
 
 
 def run(curepl: Path, parts: Sequence[str] = ()) -> None:

@@ -70,6 +70,7 @@ int runSession(CommandLine Command) {
   Chosen.Colour = isatty(STDERR_FILENO) && environmentVariable("NO_COLOR").empty() &&
                   environmentVariable("TERM") != "dumb";
   Chosen.FallbackAnnounced = ShowBanner;
+  Chosen.InputIsReady = !AtTerminal && (Command.Inputs[0] != "-" || inputIsWaiting());
 
   const std::unique_ptr<Session> Interpreter = Session::start(Chosen);
   if (!Interpreter)

@@ -221,6 +221,8 @@ Error DeviceBackend::build(ParsedInput Parsed, const CompileInput &Input, Compil
 Expected<std::unique_ptr<Backend>> createDeviceBackend(const StartCompiler &Config) {
   // LLVM unrolls far less than nvcc does, which costs an n-body kernel 12%.
   cl::getRegisteredOptions()["unroll-partial-threshold"]->addOccurrence(0, "", "300");
+  // It takes a float4's load apart, and moves the pieces to the lines that use them.
+  cl::getRegisteredOptions()["disable-vector-combine"]->addOccurrence(0, "", "true");
   // Or libdevice's square roots are approximate, where nvcc's are correctly rounded.
   if (!is_contained(Config.Arguments, "-fgpu-approx-transcendentals"))
     cl::getRegisteredOptions()["nvvm-reflect-add"]->addOccurrence(0, "", "__CUDA_PREC_SQRT=1");

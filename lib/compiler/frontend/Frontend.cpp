@@ -157,6 +157,10 @@ std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &
   ParsedInput Result{.Number = Number};
   Result.Rebindings = Redefined->settle(Declarations, Number);
   Redefined->setTagged(true);
+  for (const FunctionDecl *Statement : Text.LastStatements) {
+    Action.Code->require(Statement);
+    Result.LastStatements.push_back(Statement->getAttr<AsmLabelAttr>()->getLabel().str());
+  }
   Result.Module = Action.Code->emit();
   if (!Result.Module || Compiler.getDiagnostics().hasErrorOccurred())
     return std::nullopt;

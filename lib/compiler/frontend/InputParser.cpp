@@ -218,7 +218,13 @@ void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResu
   if (AST.getLangOpts().CUDAIsDevice)
     return;
   Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Function));
-  Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(createRunner(AST, Function)));
+  Result.LastStatements.push_back(Function);
+}
+
+void InputParser::runAmongInitialisers() {
+  for (FunctionDecl *Function : std::exchange(Result.LastStatements, {}))
+    Analysis.getASTConsumer().HandleTopLevelDecl(
+        DeclGroupRef(createRunner(Analysis.getASTContext(), Function)));
 }
 
 void InputParser::parseStatement() {
@@ -252,6 +258,7 @@ void InputParser::parseStatement() {
 }
 
 void InputParser::parseDeclaration() {
+  runAmongInitialisers();
   Parser::DeclGroupPtrTy Group;
   auto Imports = Sema::ModuleImportState::NotACXX20Module;
   const bool StartsWithName =
@@ -308,6 +315,9 @@ ParsedText InputParser::parse(const CompileInput &Input) {
         Analysis.getDiagnostics().hasErrorOccurred())
       Parser.ConsumeAnyToken();
   }
+  // A file may be linked with others, and then only its initialisers are looked for.
+  if (Input.IsGenerated)
+    runAmongInitialisers();
   Analysis.getPreprocessor().setTokenWatcher(nullptr);
   return std::move(Result);
 }

@@ -12,6 +12,8 @@ struct ParsedText {
   clang::FileID File;
   std::vector<clang::Decl *> Declarations;
   std::vector<clang::FunctionDecl *> Statements;
+  /// Those that no declaration follows, which need not be run by an initialiser of their own.
+  std::vector<clang::FunctionDecl *> LastStatements;
   bool StartsAsStatement = false;
   bool EndsWithValue = false;
   Sequel Lacks = Sequel::None;
@@ -31,6 +33,7 @@ private:
   void parseDeclaration();
   void parseStatement();
   void addStatement(clang::SourceLocation Start, llvm::function_ref<clang::StmtResult()> MakeBody);
+  void runAmongInitialisers();
   bool valueIsWanted() const;
 
   clang::Sema &Analysis;

@@ -39,6 +39,8 @@ public:
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
 
+  void prepare() override { LastUnit.reset(); }
+
 private:
   struct Built {
     bool Optimised = false;
@@ -71,6 +73,8 @@ private:
   /// The device's symbols of the __managed__ variables, by the host's.
   StringMap<std::string> Managed;
   std::array<std::unique_ptr<Target>, 4> Targets;
+  /// Freed while the input runs.
+  std::unique_ptr<Module> LastUnit;
 };
 
 void HostBackend::findRoots(Job &Work, const SymbolSet &Changed, const ParsedInput &Parsed) {
@@ -221,6 +225,7 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
   const Module &Source = *Parsed.Module;
   Job Work{.Number = Input.Number, .Code = Reply.Host, .IsTimed = Input.IsTimed};
   extractEntries(*Parsed.Module, Work.Code);
+  append_range(Work.Code.Entries, Parsed.LastStatements);
   markThreadDestructors(*Parsed.Module, Input.Number);
   Store.rebind(Parsed.Rebindings);
   findRoots(Work, Store.add(std::move(Parsed.Module)), Parsed);
@@ -236,33 +241,34 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
       reachableFrom(Work.Roots.getArrayRef(), [&](const Symbol &, const Symbol::Use &Each) {
         return needsCopy(Work, *Each.Target);
       });
-  const std::unique_ptr<Module> Unit = copyIntoUnit(Store, Symbols.getArrayRef(), Source);
-  Unit->setModuleInlineAsm(Source.getModuleInlineAsm());
+  LastUnit = copyIntoUnit(Store, Symbols.getArrayRef(), Source);
+  Module &Unit = *LastUnit;
+  Unit.setModuleInlineAsm(Source.getModuleInlineAsm());
 
   std::vector<std::pair<Symbol *, std::string>> Names;
   for (Symbol *Each : Symbols) {
-    const GlobalValue *Copy = Unit->getNamedValue(Each->Name);
-    setLinkage(Work, *Each, *Unit);
+    const GlobalValue *Copy = Unit.getNamedValue(Each->Name);
+    setLinkage(Work, *Each, Unit);
     Names.emplace_back(Each, Copy->getName());
   }
-  lowerLibraryTls(*Unit, Store);
-  findDeferrable(Work, *Unit);
+  lowerLibraryTls(Unit, Store);
+  findDeferrable(Work, Unit);
   for (const DeviceHandle &Each : Work.Code.Managed) {
     Managed[Each.HostSymbol] = Each.DeviceSymbol;
     Done[&Store[Each.HostSymbol]] = {};
   }
-  lowerManagedVariables(*Unit, Managed, Input.Number, Work.Code);
-  moveOutOfObject(Work, *Unit);
-  for_each(*Unit, keepEndlessRecursion);
+  lowerManagedVariables(Unit, Managed, Input.Number, Work.Code);
+  moveOutOfObject(Work, Unit);
+  for_each(Unit, keepEndlessRecursion);
 
-  Expected<Target &> Machine = target(*Unit, Work.Optimise ? Input.OptLevel : 0);
+  Expected<Target &> Machine = target(Unit, Work.Optimise ? Input.OptLevel : 0);
   if (!Machine)
     return Machine.takeError();
   // Coroutines only become ordinary functions in the optimiser.
   if (Work.Optimise ||
-      any_of(*Unit, [](const Function &Each) { return Each.getName().starts_with("llvm.coro."); }))
-    Machine->optimise(*Unit);
-  record(Work, Names, *Unit);
+      any_of(Unit, [](const Function &Each) { return Each.getName().starts_with("llvm.coro."); }))
+    Machine->optimise(Unit);
+  record(Work, Names, Unit);
   for (Symbol *Entry : Work.Entries)
     if (Entry->Users.empty() && Entry->Definition->hasLocalLinkage())
       Store.discard(*Entry);
@@ -272,9 +278,9 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
     return Error::success();
 
   const std::string Name = inputName(Input.Number);
-  if (Error Failed = Saved.save(Name + ".host.ll", [&](raw_ostream &Out) { Out << *Unit; }))
+  if (Error Failed = Saved.save(Name + ".host.ll", [&](raw_ostream &Out) { Out << Unit; }))
     return Failed;
-  if (Error Failed = Machine->emit(*Unit).moveInto(Work.Code.Object))
+  if (Error Failed = Machine->emit(Unit).moveInto(Work.Code.Object))
     return inStage("host code generation", std::move(Failed));
   return Saved.save(Name + ".o", Work.Code.Object);
 }
