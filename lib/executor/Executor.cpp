@@ -5,11 +5,11 @@
 #include "executor/Libraries.h"
 #include "executor/Relay.h"
 #include "executor/ScalarText.h"
+#include "executor/Show.h"
 #include "executor/StaticGuards.h"
 #include "executor/Timing.h"
 #include "executor/ValuePrinter.h"
 #include "executor/cuda/Device.h"
-#include "executor/cuda/DeviceMemory.h"
 #include "executor/cuda/Reports.h"
 #include "executor/display/Display.h"
 #include "support/Environment.h"
@@ -17,8 +17,6 @@
 #include "support/SymbolNames.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/Regex.h"
-#include <cstdarg>
 #include <cxxabi.h>
 #include <fcntl.h>
 #include <iostream>
@@ -40,6 +38,15 @@ void flushOutput() {
 }
 
 Error noDevice() { return failure("there is no device with -x c++"); }
+
+Error startMeasuring(Measurement Kind, Device *Cuda) {
+  if (Kind == Measurement::None || !Cuda)
+    return Kind == Measurement::Profile ? noDevice() : Error::success();
+  if (Cuda->Launches.isCapturing())
+    return failure("nothing runs during a stream capture, so nothing can be measured");
+  Cuda->Launches.wait();
+  return Kind == Measurement::Profile ? Cuda->Api->startRecording() : Error::success();
+}
 
 /// Sends a standard stream to /dev/null while it lives.
 class Silence {
@@ -71,7 +78,6 @@ public:
 private:
   /// The functions that user code calls have no room for context.
   static inline Executor *Current = nullptr;
-  static inline thread_local std::string Shown;
 
   static int addDestructor(void (*Function)(void *), void *Object, void *) {
     // A static local is built when first used, but belongs to the input that defined it.
@@ -114,41 +120,8 @@ private:
     std::exit(Status);
   }
 
-  // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler emits this call.
-  static void show(const char *Shape, size_t ShapeSize, const void *Value, ...) {
-    const ValueShape Described = decode<ValueShape>({Shape, ShapeSize}).value_or(ValueShape());
-    std::vector<void *> Functions(Described.FunctionCount);
-    va_list Rest;
-    va_start(Rest, Value);
-    for (void *&Function : Functions)
-      Function = va_arg(Rest, void *);
-    va_end(Rest);
-
-    std::optional<DeviceMemory> Remote;
-    if (Current->Cuda)
-      Remote.emplace(*Current->Cuda, Current->WaitsForDevice);
-    const PrintedValue Printed{Described, Functions, Value, Remote ? &*Remote : nullptr};
-    Shown = printValue(Printed);
-    if (Described.TypeName.empty())
-      return;
-    std::cout.flush();
-    if (Current->Notebook) {
-      Current->Notebook->send({Relayed::Topic::Value, Shown, printBundle(Printed)});
-      return;
-    }
-    Shown += '\n';
-    std::fwrite(Shown.data(), 1, Shown.size(), stdout);
-  }
-
-  static const char *lastShown(size_t *Size) {
-    *Size = Shown.size();
-    return Shown.data();
-  }
-
   void *resolve(StringRef Name) {
     void *Own = StringSwitch<void *>(Name)
-                    .Case("__curepl_show", reinterpret_cast<void *>(&show))
-                    .Case("__curepl_shown", reinterpret_cast<void *>(&lastShown))
                     .Case("__cxa_atexit", reinterpret_cast<void *>(&addDestructor))
                     .Case("__cxa_thread_atexit", reinterpret_cast<void *>(&addThreadDestructor))
                     .Case("atexit", reinterpret_cast<void *>(&addExitFunction))
@@ -162,6 +135,8 @@ private:
     // It would give the streams buffers of their own, which go around the relay.
     if (Notebook && Name == "_ZNSt8ios_base15sync_with_stdioEb")
       return reinterpret_cast<void *>(+[](bool) { return true; });
+    if (void *Address = findShowFunction(Name, {Cuda.get(), Notebook.get(), &WaitsForDevice}))
+      return Address;
     if (void *Address = findDisplayFunction(Name, Cuda.get(), Notebook.get(), Muted))
       return Address;
     if (void *Address = findGuardFunction(Name))
@@ -207,20 +182,8 @@ private:
     _exit(1);
   }
 
-  /// Adds to a message that quotes a function of CUDA's why there is no such function.
   std::string explainMissing(const std::string &Message) const {
-    SmallVector<StringRef> Match;
-    if (!Cuda ||
-        !Regex("'(cu(da|blas|blasLt|fft|rand|sparse|solver)?[A-Z][^']*)'").match(Message, &Match))
-      return Message;
-    const std::string First = StringRef(Message).split('\n').first.str();
-    const std::string Library = Libraries::libraryNameOf(Match[1]).str();
-    if (Cuda->Api->isCpu())
-      return First + (Library.empty()
-                          ? "; the CPU device does not implement that"
-                          : "; " + Library + " needs a GPU, and has no form for the CPU device");
-    return Library.empty() ? Message
-                           : First + "; is " + Library + " installed in the CUDA toolkit?";
+    return Cuda ? explainMissingCudaFunction(Message, Cuda->Api->isCpu()) : Message;
   }
 
   Expected<Addresses> load(RunInput &Input) {
@@ -255,31 +218,6 @@ private:
     Session.send(ExecutorReply(Progress::Resumed));
   }
 
-  Error startMeasuring(Measurement Kind) {
-    if (Kind == Measurement::None || !Cuda)
-      return Kind == Measurement::Profile ? noDevice() : Error::success();
-    if (Cuda->Launches.isCapturing())
-      return failure("nothing runs during a stream capture, so nothing can be measured");
-    Cuda->Launches.wait();
-    return Kind == Measurement::Profile ? Cuda->Api->startRecording() : Error::success();
-  }
-
-  std::string time(ArrayRef<void (*)()> Statements) {
-    bool HasLaunched = false;
-    const auto Run = [&](size_t Times) {
-      for (; Times > 0 && !Guard.isInterrupted(); --Times)
-        for (const auto Statement : Statements)
-          Statement();
-      return Times == 0;
-    };
-    const auto Wait = [&] {
-      HasLaunched |= Cuda->Launches.hasPendingWork();
-      return Cuda->Launches.wait() && !Cuda->Launches.hasRefusedLaunch();
-    };
-    return timeStatement(Run, Cuda ? function_ref<bool()>(Wait) : nullptr,
-                         [&] { return HasLaunched; });
-  }
-
   /// Returns the report of `.time`, if that is what the input is for.
   std::string runEntries(const RunInput &Input, const Addresses &Linked) {
     const std::vector<std::string> &Names = Input.Host.Entries;
@@ -296,7 +234,7 @@ private:
     }
     if (Input.Measure == Measurement::Profile)
       Cuda->Launches.wait();
-    return Timed.empty() ? "" : time(Timed);
+    return Timed.empty() ? "" : timeStatements(Timed, Guard, Cuda ? &Cuda->Launches : nullptr);
   }
 
   RunReport run(RunInput &Input) {
@@ -314,7 +252,7 @@ private:
     for (const std::string &Name : Input.Host.Finalizers)
       addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
 
-    if (Error Failed = startMeasuring(Input.Measure))
+    if (Error Failed = startMeasuring(Input.Measure, Cuda.get()))
       return {Outcome::Failed, toString(std::move(Failed))};
     std::string Output;
     const std::optional<Fault> Happened = Guard.run([&] {

@@ -4,6 +4,7 @@
 #include "support/SharedLibrary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Regex.h"
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/stat.h>
@@ -25,7 +26,9 @@ void *findInStaticLibc(StringRef Name) {
       .Default(nullptr);
 }
 
-constexpr StringLiteral DriverApi = "the driver API";
+bool isInDriverApi(StringRef Function) {
+  return Function.size() > 2 && Function.starts_with("cu") && isUpper(Function[2]);
+}
 
 struct ClosedLibrary {
   /// What its functions' names start with.
@@ -63,7 +66,7 @@ void *Libraries::find(StringRef Name) const {
 
   if (Name.starts_with("__atomic_"))
     consumeError(load("libatomic.so.1"));
-  else if (!ToolkitFolders.empty() && libraryNameOf(Name) == DriverApi)
+  else if (!ToolkitFolders.empty() && isInDriverApi(Name))
     consumeError(load("libcuda.so.1"));
   else if (const ClosedLibrary *Holder = closedLibraryOf(Name))
     openInFolders(Holder->File, ToolkitFolders, RTLD_GLOBAL);
@@ -72,11 +75,17 @@ void *Libraries::find(StringRef Name) const {
   return dlsym(RTLD_DEFAULT, Symbol.c_str());
 }
 
-StringRef Libraries::libraryNameOf(StringRef Function) {
-  if (Function.size() > 2 && Function.starts_with("cu") && isUpper(Function[2]))
-    return DriverApi;
-  const ClosedLibrary *Holder = closedLibraryOf(Function);
-  return Holder ? StringRef(Holder->Name) : "";
+std::string explainMissingCudaFunction(const std::string &Message, bool OnCpu) {
+  SmallVector<StringRef> Match;
+  if (!Regex("'(cu(da|blas|blasLt|fft|rand|sparse|solver)?[A-Z][^']*)'").match(Message, &Match))
+    return Message;
+  const std::string First = StringRef(Message).split('\n').first.str();
+  const ClosedLibrary *Holder = closedLibraryOf(Match[1]);
+  if (!Holder && !isInDriverApi(Match[1]))
+    return OnCpu ? First + "; the CPU device does not implement that" : Message;
+  const std::string Library = Holder ? Holder->Name.str() : "the driver API";
+  return First + (OnCpu ? "; " + Library + " needs a GPU, and has no form for the CPU device"
+                        : "; is " + Library + " installed?");
 }
 
 } // namespace curepl

@@ -15,11 +15,11 @@ public:
   /// Null if no library has the symbol.
   void *find(llvm::StringRef Name) const;
 
-  /// Such as "cuBLAS"; empty unless the function is from one that needs a GPU.
-  static llvm::StringRef libraryNameOf(llvm::StringRef Function);
-
 private:
   std::vector<std::string> ToolkitFolders;
 };
+
+/// Adds to a message that quotes a function of CUDA's why there is no such function.
+std::string explainMissingCudaFunction(const std::string &Message, bool OnCpu);
 
 } // namespace curepl

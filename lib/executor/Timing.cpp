@@ -49,16 +49,21 @@ private:
 
 } // namespace
 
-std::string timeStatement(function_ref<bool(size_t)> Run, function_ref<bool()> Wait,
-                          function_ref<bool()> HasLaunched) {
+std::string timeStatements(ArrayRef<void (*)()> Statements, const FaultGuard &Guard,
+                           LaunchWatch *Launches) {
   size_t Total = 0;
+  bool HasLaunched = false;
   const auto Measure = [&](size_t Runs) -> std::optional<Batch> {
     Total += Runs;
     const double Start = now();
-    if (!Run(Runs))
-      return std::nullopt;
+    for (; Runs > 0 && !Guard.isInterrupted(); --Runs)
+      for (const auto Statement : Statements)
+        Statement();
     const double Host = now() - Start;
-    return !Wait || Wait() ? std::optional(Batch{Host, now() - Start}) : std::nullopt;
+    HasLaunched |= Launches && Launches->hasPendingWork();
+    if (Runs > 0 || (Launches && (!Launches->wait() || Launches->hasRefusedLaunch())))
+      return std::nullopt;
+    return Batch{Host, now() - Start};
   };
 
   // The first run loads and caches things, so it says nothing of how long a batch must be.
@@ -79,7 +84,7 @@ std::string timeStatement(function_ref<bool(size_t)> Run, function_ref<bool()> W
   const Spread Host(Batches, &Batch::Host);
   const Spread Device(Batches, &Batch::Device);
   // A library may have launched work that we did not see.
-  const bool UsesDevice = Wait && (HasLaunched() || Device.quartile(2) > 1.02 * Host.quartile(2));
+  const bool UsesDevice = Launches && (HasLaunched || Device.quartile(2) > 1.02 * Host.quartile(2));
   return (UsesDevice ? "device: " + Device.text(Runs) : "") + "host:   " + Host.text(Runs) +
          "ran " + std::to_string(Total) +
          " times: " + std::to_string(Total - Runs * Batches.size()) + " to warm up, then " +

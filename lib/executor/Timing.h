@@ -2,14 +2,14 @@
 // so the device's time is that of launches in a loop, on whatever stream and by whatever library.
 #pragma once
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include <string>
+#include "executor/FaultGuard.h"
+#include "executor/cuda/LaunchWatch.h"
 
 namespace curepl {
 
-/// `Run` returns false to stop. `Wait` waits for the device and returns false if that failed; it is
-/// null without one. Returns the report, or nothing if stopped.
-std::string timeStatement(llvm::function_ref<bool(size_t Times)> Run,
-                          llvm::function_ref<bool()> Wait, llvm::function_ref<bool()> HasLaunched);
+/// Returns the report, or nothing after an interrupt or a failed launch. `Launches` is null without
+/// CUDA.
+std::string timeStatements(llvm::ArrayRef<void (*)()> Statements, const FaultGuard &Guard,
+                           LaunchWatch *Launches);
 
 } // namespace curepl

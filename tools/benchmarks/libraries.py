@@ -24,7 +24,11 @@ from .measure import (
 )
 
 PROGRAMS = Path(__file__).with_name("programs")
-SORTS = {"cub::BlockRadixSort": [], "cub::DeviceRadixSort": ["-DWHOLE_DEVICE"]}
+SORTS = {
+    "cub::BlockRadixSort": [],
+    "The same as C++17, nvcc's default": ["-std=c++17"],
+    "cub::DeviceRadixSort": ["-DWHOLE_DEVICE"],
+}
 REDUCE_HEADER = "cub/block/block_reduce.cuh"
 THREADS = 256
 

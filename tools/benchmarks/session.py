@@ -2,10 +2,13 @@
 
 import itertools
 import os
+import pty
 import statistics
+import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from .gpu import SETUP, Kernel
 from .measure import (
@@ -104,6 +107,27 @@ def time_thrust(command: Command) -> None:
         print_row("A Thrust vector of a new type", milliseconds(median_time(ask, new_type, 5)))
 
 
+def time_prompt(command: Command) -> None:
+    terminal, other_end = pty.openpty()
+    environment = {**os.environ, "CUREPL_HISTORY": "", "TERM": "xterm"}
+    streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), other_end)
+
+    def until_prompt() -> str:
+        shown = b""
+        while not shown.endswith(b"]$ "):
+            shown += os.read(terminal, 4096)
+        return shown.decode().removesuffix("[curepl]$ ")
+
+    def ask(line: str) -> str:
+        os.write(terminal, line.encode() + b"\n")
+        return until_prompt()
+
+    with subprocess.Popen(command, env=environment, **streams):
+        until_prompt()
+        print_row("A host-only line at a terminal", milliseconds(median_time(ask, simple_line, 51)))
+        os.write(terminal, b".q\n")
+
+
 def time_ageing(command: Command) -> None:
     print_heading("Inputs so far", "A line", "A failed input", "Memory", "`.restart`")
     with conversation(command) as ask:
@@ -133,5 +157,6 @@ def run(curepl: Path) -> None:
         cold = start_to_answer(["env", f"XDG_CACHE_HOME={folder}", *command], "1", 1)
         print_row("The very first start, with an empty cache", milliseconds(cold))
         time_steps(command, Path(folder))
+    time_prompt(command)
     time_thrust(command)
     time_ageing(command)

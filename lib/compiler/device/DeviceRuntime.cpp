@@ -11,7 +11,7 @@
 #include <nvJitLink.h>
 
 /// Few sessions need the linker, and it is 100 MB, so it is loaded when it is needed.
-#define LINKER(Function) reinterpret_cast<decltype(Function) *>(dlsym(Library, #Function))
+#define LINKER(Function) (reinterpret_cast<decltype(Function) *>(dlsym(Library, #Function)))
 
 using namespace llvm;
 
