@@ -8,6 +8,7 @@ dependencies:
   - clangdev=22
   - clangxx=22
   - llvmdev=22
+  - cppzmq
   - libedit
   - libxml2-devel
   - nlohmann_json

@@ -80,11 +80,16 @@ private:
 
   /// The kernel that C++ takes the name for, instantiated if need be; empty if that is not one
   /// kernel.
-  std::string resolveKernel(const std::string &Name) {
+  std::string resolveKernel(StringRef Name, CompileReply &Reply) {
+    const size_t Open = Name.ends_with(")") ? Name.find('(') : StringRef::npos;
+    const std::string Address =
+        Open == StringRef::npos
+            ? "&" + Name.str()
+            : ("static_cast<void (*)" + Name.substr(Open) + ">(&" + Name.take_front(Open) + ")")
+                  .str();
     const CompileInput Input{.Number = UINT_MAX,
-                             .Text = "__device__ auto __curepl_wanted = &" + Name + ";",
+                             .Text = "__device__ auto __curepl_wanted = " + Address + ";",
                              .Replay = true};
-    CompileReply Reply;
     std::optional<ParsedInput> Parsed = Front->compile(Input, Reply);
     const GlobalVariable *Pointer =
         Parsed ? Parsed->Module->getNamedGlobal("__curepl_wanted") : nullptr;
@@ -95,10 +100,14 @@ private:
   void handle(const Query &Question) {
     if (!is_contained({"ir", "ptx", "sass"}, Question.Topic))
       return Session.send(Answer{Front->answer(Question)});
-    const std::string Resolved = resolveKernel(Question.Subject);
+    CompileReply Resolving;
+    const std::string Resolved = resolveKernel(Question.Subject, Resolving);
     Answer Listing{{""}};
     Listing.Failure =
         toString(Back->list(Question, Resolved, Front->userLines()).moveInto(Listing.Lines[0]));
+    if (const CompilerDiagnostic *Cause = firstError(Resolving.Diagnostics);
+        Cause && !Listing.Failure.empty() && StringRef(Question.Subject).contains('<'))
+      Listing.Failure = Cause->Message;
     Session.send(Listing);
   }
 

@@ -113,10 +113,12 @@ public:
   void printRemoteItems(const Shape &Element, const char *Start, size_t Count) {
     const std::optional<RemoteMemory::Region> Where =
         Count != 0 && Remote ? Remote->regionAt(Start) : std::nullopt;
-    if (!Where && (Count == 0 || isMapped(Start)))
+    if (!Where && (Count == 0 || !readSafely(Start, 1).empty()))
       return printArray(Element, Start, Count);
-    if (!Where)
-      return printAddress(Start);
+    if (!Where) {
+      Text += addressText(Start) + " <invalid memory address>";
+      return;
+    }
     printRemoteArray(Element, Start, Count);
     Text += " " + label(Where->Space, counted(Count, "element"));
   }

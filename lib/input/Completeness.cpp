@@ -80,7 +80,8 @@ bool endsInDeclaredName(Tokens All) {
   if (!isDeclaratorMark(Before))
     return (Before.isWord() && !isOperatorWord(Before)) ||
            Before.isOneOf(tok::greater, tok::greatergreater, tok::ellipsis, tok::l_paren);
-  return All.size() > 2 && (Before.SpaceBefore != All.back().SpaceBefore || isTypeKeyword(All[0]));
+  return All.size() > 2 && (Before.SpaceBefore != All.back().SpaceBefore || isTypeKeyword(All[0]) ||
+                            isSpecifier(All[0]));
 }
 
 bool looksLikeParameters(Tokens Inside) {
@@ -172,7 +173,8 @@ bool needsOperand(Tokens All) {
     return angleDepth(All) < 0 ||
            ((isSpecifier(All[0]) || isTypeKeyword(All[0])) && !contains(All, tok::equal));
   if (Last.is(tok::l_paren))
-    return All.size() > 1 && takesAttributeArguments(All[All.size() - 2]) && isSpecifier(All[0]);
+    return All.size() > 1 && takesAttributeArguments(All[All.size() - 2]) &&
+           (isSpecifier(All[0]) || All.size() == 2);
   return tok::getPunctuatorSpelling(Last.Kind) &&
          !Last.isOneOf(tok::l_square, tok::l_brace, tok::plusplus, tok::minusminus);
 }
@@ -254,6 +256,9 @@ Completeness judgeUnterminated(Tokens All) {
     return judgeTemplate(All);
   if (All[0].is("using") && contains(All, tok::equal))
     return judgeAlias(All);
+  // An attribute, or the start of a lambda.
+  if (All.size() == 1 && All[0].is(tok::l_square))
+    return Unfinished;
   if (isLoneType(All) || (All[0].is("typedef") && All.back().is(tok::l_brace)))
     return Unfinished;
   if (isFunctionHead(All) && (All.back().isWord() || !needsOperand(All)))

@@ -110,7 +110,13 @@ std::pair<const Commands::Command *, StringRef> Commands::parse(StringRef Line) 
 
 bool Commands::recognises(StringRef Line) const { return parse(Line).first != nullptr; }
 
-void Commands::run(StringRef Line) {
+bool Commands::takesCode(StringRef Line) const {
+  return is_contained({&Commands::measure, &Commands::list, &Commands::inspect},
+                      parse(Line).first->Run);
+}
+
+void Commands::run(StringRef Line, const SourcePlace &Origin) {
+  RunningAt = Origin;
   const auto [Found, Name] = parse(Line);
   Running = Name;
   StringRef Argument = Line.drop_front(Prefix.size() + Name.size());

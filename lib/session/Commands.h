@@ -14,13 +14,15 @@ public:
   bool recognises(llvm::StringRef Line) const;
   /// The one command that is recognised inside an open input.
   bool cancelsInput(llvm::StringRef Line) const { return Line.rtrim() == Prefix + "@"; }
-  void run(llvm::StringRef Line);
+  void run(llvm::StringRef Line, const SourcePlace &Origin);
 
   llvm::Error runPragma(const Pragma &Given);
 
   /// With the prefix.
   std::vector<std::string> names() const;
 
+  /// Whether the command that the line starts with is followed by C++.
+  bool takesCode(llvm::StringRef Line) const;
   /// The line of `.help` for a command that is recognised.
   std::string helpFor(llvm::StringRef Line) const { return helpLine(*parse(Line).first); }
 
@@ -70,6 +72,8 @@ private:
   std::string Prefix;
   /// The name of the command that is running.
   llvm::StringRef Running;
+  /// Where in a cell it stands.
+  SourcePlace RunningAt;
 };
 
 } // namespace curepl

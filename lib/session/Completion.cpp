@@ -48,7 +48,11 @@ Session::Completions completeText(StringRef Open, StringRef Lines, Engine &Core,
   };
 
   StringRef Stem = Text;
-  if (Open.empty() && Text.contains(' ') && Meta.recognises(Text)) {
+  const bool IsArgument = Open.empty() && Text.contains(' ') && Meta.recognises(Text);
+  if (IsArgument && Meta.takesCode(Text))
+    return completeText(Open, (Lines.drop_back(Text.size()) + " " + Text.split(' ').second).str(),
+                        Core, Meta);
+  if (IsArgument) {
     const StringRef Path = Text.split(' ').second.ltrim();
     Stem = tailAfter(Path, [](char Letter) { return Letter == '/'; });
     Candidates = filesIn(Path.drop_back(Stem.size()));

@@ -246,18 +246,23 @@ void Loader::callMain(StringRef Name, const std::vector<std::string> &Arguments)
 }
 
 bool Loader::formProgram(ArrayRef<std::string> Names) const {
-  const auto HasMain = [this](StringRef Name) {
-    return definesMain(findSource(Name).value_or(""));
-  };
-  return Names.size() > 1 &&
-         all_of(Names, [this](StringRef Name) { return findSource(Name) || findLibrary(Name); }) &&
-         any_of(Names, HasMain);
+  const auto *Main =
+      find_if(Names, [this](StringRef Name) { return definesMain(findSource(Name).value_or("")); });
+  // Lines may come before a program, but nothing runs after one.
+  return Names.size() > 1 && Main != Names.end() &&
+         std::all_of(Names.begin(), Main, [this](StringRef Name) {
+           return findSource(Name) || findLibrary(Name) ||
+                  is_contained({".cu", ".cpp", ".cc", ".cxx", ".c", ".a", ".so", ".o"},
+                               sys::path::extension(Name));
+         });
 }
 
 Error Loader::runFiles(ArrayRef<std::string> Names, const std::vector<std::string> &Arguments) {
   Submission Program{.Text = ";", .PrintValue = false, .IsGenerated = true};
   for (const std::string &Name : Names) {
     const std::optional<std::string> Path = findSource(Name);
+    if (!Path && !findLibrary(Name))
+      return failure("there is no file '" + Name + "'; arguments for main go after --");
     if (!Path) {
       if (Error Failed = loadLibrary(Name))
         return Failed;

@@ -38,13 +38,13 @@ bool Session::Parts::isAcceptable(StringRef Text) {
   return false;
 }
 
-void Session::Parts::run(const Chunk &Input, const SourcePlace &Origin) {
+void Session::Parts::run(const Chunk &Input) {
   if (Core.hasExited())
     return;
   if (!Input.HasCode)
     return Core.recordComment(Input.Text);
   const Verdict Result = Core.submit({.Text = Input.Text,
-                                      .Origin = Origin,
+
                                       .PrintValue = !Meta.RawInput,
                                       .MayContinue = Input.MayContinue});
   if (Result.Lacks != Sequel::None)
@@ -58,13 +58,13 @@ void Session::Parts::runWaitingInput() {
     run(*Waiting);
 }
 
-void Session::Parts::runCommand(StringRef Line) {
+void Session::Parts::runCommand(StringRef Line, const SourcePlace &Origin) {
   runWaitingInput();
   Core.loadHeaders();
   if (Core.hasExited())
     return;
   const size_t Length = Core.journal().size();
-  Meta.run(Line);
+  Meta.run(Line, Origin);
   if (Core.journal().size() < Length)
     relearnMacros();
 }

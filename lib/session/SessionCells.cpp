@@ -1,6 +1,6 @@
 // Runs a notebook's cell. The code between its commands is one input, so that it is read as C++ and
-// no compile falls between two statements that are being timed. Only code that makes sense line by
-// line alone is cut up as the prompt would cut it.
+// no compile falls between two statements that are being timed. It is cut only where a prompt would
+// allow what C++ does not: at a missing semicolon, and before a second definition.
 #include "session/SessionParts.h"
 
 #include "input/Includes.h"
@@ -25,70 +25,80 @@ bool hasCode(StringRef Text) {
   return !Found.AreEverything || !Found.Headers.empty();
 }
 
-/// Whether the first error is a semicolon left out or a name defined twice, which a prompt allows.
-bool needsCutting(StringRef Text, const SourcePlace &Origin,
-                  const std::vector<CompilerDiagnostic> &All) {
+/// The length of the first `Count` lines, or zero unless they end outside all brackets. With
+/// `AfterStatement`, the most of those lines that end in a semicolon or a brace.
+size_t lengthOfLines(StringRef Text, size_t Count, bool AfterStatement) {
+  Outline Shape;
+  size_t Length = 0;
+  for (const StringRef Line : split(Text, '\n')) {
+    if (Count-- == 0)
+      break;
+    Shape.addLine(Line);
+    if (!Shape.isOpen() && !Shape.tokens().empty() &&
+        (AfterStatement ? Shape.tokens().back().isOneOf(clang::tok::semi, clang::tok::l_brace)
+                        : Count == 0))
+      Length = Line.end() - Text.begin();
+  }
+  return Length;
+}
+
+/// Where to cut the text so that its first error goes away; zero if there is no such place.
+size_t findCut(StringRef Text, const SourcePlace &Origin,
+               const std::vector<CompilerDiagnostic> &All) {
   const CompilerDiagnostic *First = firstError(All);
-  if (!First || First->Place.File != Origin.File)
-    return false;
-  const StringRef Message = First->Message;
-  const auto Lines = to_vector(split(Text, '\n'));
+  if (!First || First->Place.File != Origin.File || First->Place.Line < Origin.Line)
+    return 0;
   const size_t Index = First->Place.Line - Origin.Line;
-  const bool IsLoneName =
-      Index < Lines.size() &&
-      Message.ends_with(("'" + Lines[Index].split("//").first.trim() + "'").str());
-  const CompilerDiagnostic *Next = First + 1;
-  return Message.starts_with("expected ';'") ||
-         (Message.starts_with("unknown type name") && IsLoneName) ||
-         (Next != All.data() + All.size() && StringRef(Next->Message).starts_with("previous ") &&
-          Next->Place.File == Origin.File);
+  const CompilerDiagnostic *Note = First + 1;
+  if (Note != All.data() + All.size() && StringRef(Note->Message).starts_with("previous ") &&
+      Note->Place.File == Origin.File)
+    return Note->Place.Line < First->Place.Line ? lengthOfLines(Text, Index, true) : 0;
+
+  const size_t Length = lengthOfLines(Text, Index + 1, false);
+  const StringRef Line = Text.take_front(Length)
+                             .substr(Text.take_front(Length).rfind('\n') + 1)
+                             .split("//")
+                             .first.rtrim();
+  const StringRef Message = First->Message;
+  const bool LacksSemicolon = Message.starts_with("expected ';'")
+                                  ? First->Place.Column > Line.size()
+                                  : Message == "unknown type name '" + Line.ltrim().str() + "'";
+  const StringRef Rest = Text.drop_front(Length).ltrim();
+  return LacksSemicolon && !Rest.empty() && Rest.take_while(isAlnum) != "else" ? Length : 0;
 }
 
 } // namespace
 
-bool Session::Parts::runByLines(StringRef Text, const SourcePlace &Origin, bool IsLast) {
-  const size_t Failures = Core.failures();
-  StringRef Rest = Text;
-  const auto Run = [&](const Chunk &Input) {
-    const StringRef From = Rest.substr(std::min(Rest.find(Input.Text), Rest.size()));
-    const SaveAndRestore Result(Out.ExpectsResult,
-                                IsLast && !hasCode(From.substr(Input.Text.size())));
-    if (Core.failures() == Failures)
-      run(Input, {Origin.File,
-                  Origin.Line + static_cast<unsigned>(Text.drop_back(From.size()).count('\n'))});
-    // It may have been reopened.
-    Rest = Lines.text() == Input.Text ? From : From.substr(Input.Text.size());
-  };
-  for (const StringRef Line : split(Text, '\n'))
-    for (const Chunk &Input : Lines.addLine(Line))
-      Run(Input);
-  if (const std::optional<Chunk> Waiting = Lines.flush())
-    Run(*Waiting);
-  return Core.failures() == Failures;
-}
-
 bool Session::Parts::runCode(StringRef Text, SourcePlace Origin, bool IsLast) {
   const size_t Failures = Core.failures();
+  const auto Skip = [&](size_t Length) {
+    Origin.Line += Text.take_front(Length).count('\n');
+    Text = Text.drop_front(Length);
+  };
   // On their own, headers can be precompiled, and are not read again after a mistake below them.
   if (const size_t End = findOpeningIncludes(Text).End; End != 0) {
     Core.submit({.Text = Text.take_front(End).str(), .Origin = Origin});
     Core.loadHeaders();
-    Origin.Line += Text.take_front(End).count('\n');
-    Text = Text.drop_front(End);
+    Skip(End);
   }
-  if (Core.failures() != Failures || !hasCode(Text))
-    return Core.failures() == Failures;
-
-  const SaveAndRestore Result(Out.ExpectsResult, IsLast);
-  const std::string Code = Text.rtrim().str();
-  if (Core.submit({.Text = Code,
-                   .Origin = Origin,
-                   .PrintValue = !Meta.RawInput,
-                   .Withdraws = std::bind_front(needsCutting, Code, Origin)})
-          .Accepted)
-    Lines.learnMacros(Code);
-  else if (Core.failures() == Failures)
-    return runByLines(Code, Origin, IsLast);
+  Text = Text.rtrim();
+  for (StringRef Piece = Text; Core.failures() == Failures && hasCode(Text);) {
+    const SaveAndRestore Result(Out.ExpectsResult,
+                                IsLast && !hasCode(Text.drop_front(Piece.size())));
+    size_t Cut = 0;
+    const auto Withdraws = [&](const std::vector<CompilerDiagnostic> &All) {
+      return (Cut = findCut(Piece, Origin, All)) != 0;
+    };
+    if (Core.submit({.Text = Piece.str(),
+                     .Origin = Origin,
+                     .PrintValue = !Meta.RawInput,
+                     .Withdraws = Withdraws})
+            .Accepted)
+      Lines.learnMacros(Piece);
+    if (Cut == 0)
+      Skip(Piece.size());
+    Piece = Cut == 0 ? Text : Piece.take_front(Cut);
+  }
   return Core.failures() == Failures;
 }
 
@@ -117,7 +127,7 @@ bool Session::runCell(std::string_view Text, std::string_view Name) {
     Rest = Rest.drop_front(Before.size() + Line.size());
     Shape.flush();
     const SaveAndRestore Result(Self->Out.ExpectsResult, !hasCode(Rest));
-    Self->runCommand(Line);
+    Self->runCommand(Line, Origin);
     if (Self->Core.failures() != Failures || hasEnded())
       return Self->Core.failures() == Failures;
   }

@@ -12,16 +12,15 @@ struct Session::Parts {
 
   /// Reports text that is too long or is not UTF-8.
   bool isAcceptable(llvm::StringRef Text);
-  void run(const Chunk &Input, const SourcePlace &Origin = {});
+  void run(const Chunk &Input);
   void runWaitingInput();
-  void runCommand(llvm::StringRef Line);
+  void runCommand(llvm::StringRef Line, const SourcePlace &Origin = {});
   /// For when inputs were taken back, and their macros with them.
   void relearnMacros();
   void report(llvm::Error Failed);
 
   /// Of a cell: code with no command in it. False if it fails.
   bool runCode(llvm::StringRef Text, SourcePlace Origin, bool IsLast);
-  bool runByLines(llvm::StringRef Text, const SourcePlace &Origin, bool IsLast);
 
   Interrupts Keys;
   Console Out;

@@ -11,6 +11,7 @@ Error Commands::measure(StringRef Statement) {
   if (Statement.trim("; \t").empty())
     return failure(Prefix + Running + " takes a statement");
   Core.submit({.Text = Statement.str(),
+               .Origin = RunningAt,
                .PrintValue = false,
                .Measure = Running == "time" ? Measurement::Time : Measurement::Profile});
   return Error::success();

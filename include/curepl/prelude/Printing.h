@@ -155,6 +155,13 @@ Parts<typename T::value_type> thrustVector(Printer *out, const T *items) {
   return {};
 }
 
+template <class T, class = typename T::pointer::raw_pointer,
+          class = decltype((&*static_cast<const T *>(nullptr)).get())>
+Parts<typename T::value_type> thrustReference(Printer *out, const T *item) {
+  part(out, 0, static_cast<typename T::value_type>(*item));
+  return {};
+}
+
 // value_type sees through proxy references, such as a vector<bool>'s.
 template <class T>
 auto element(const T *items, int)

@@ -116,7 +116,10 @@ Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, const Mod
   std::vector<std::string> Flags = Config.AssemblerFlags;
   if (!is_contained(Flags, ExtraFlag))
     Flags.push_back(ExtraFlag.str());
-  if (NeedsLink)
+  // A function that is listed on its own would otherwise be dropped.
+  if (NeedsLink || any_of(Unit, [](const Function &Each) {
+        return Each.hasExternalLinkage() && !Each.isDeclaration() && !Each.hasKernelCallingConv();
+      }))
     Flags.emplace_back("--compile-only");
   Expected<std::string> Cubin = assemble(Ptx, Config.Architecture, Flags, Log);
   return Cubin && NeedsLink

@@ -60,6 +60,7 @@ struct IrComments : AssemblyAnnotationWriter {
 } // namespace
 
 SymbolSet findFunctions(DefinitionStore &Store, StringRef Name) {
+  Name.consume_front("::");
   const std::string Wanted = withoutSpaces(Name);
   // A shadowed function has the name of the one that took its place, which comes later.
   std::map<std::string, Symbol *> BySignature;

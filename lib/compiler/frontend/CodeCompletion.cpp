@@ -49,14 +49,14 @@ private:
 void visitCandidates(Sema &Analysis, InputParser &Parser, StringRef Text, Visitor Visit) {
   Preprocessor &Source = Analysis.getPreprocessor();
   // A completion point has to be in a file.
-  const FileEntryRef File = Source.getFileManager().getVirtualFileRef(
-      "/curepl-completion", static_cast<off_t>(Text.size()), 0);
+  const FileEntryRef File =
+      Source.getFileManager().getVirtualFileRef(CompletionFile, static_cast<off_t>(Text.size()), 0);
   Source.getSourceManager().overrideFileContents(File, llvm::MemoryBuffer::getMemBufferCopy(Text));
   Source.SetCodeCompletionPoint(File, Text.count('\n') + 1, Text.size() - Text.rfind('\n'));
 
   Collector Found(Visit);
   Analysis.CodeCompletion().CodeCompleter = &Found;
-  Parser.parse({.Text = "#include \"/curepl-completion\"", .PrintValue = false});
+  Parser.parse({.Text = ("#include \"" + CompletionFile + "\"").str(), .PrintValue = false});
 }
 
 } // namespace

@@ -51,7 +51,7 @@ std::string paragraph(const Twine &Text, SourceLocation Location, StringRef Comm
                       const ASTContext &AST) {
   const PresumedLoc Place = AST.getSourceManager().getPresumedLoc(Location);
   const std::string Where =
-      Place.isValid()
+      Place.isValid() && Place.getFilename() != CompletionFile
           ? ("\n  at " + Twine(Place.getFilename()) + ":" + Twine(Place.getLine())).str()
           : "";
   return (Text + Where + (Comment.empty() ? "" : "\n\n") + Comment).str();

@@ -6,6 +6,9 @@
 
 namespace curepl {
 
+/// Holds the text that is being completed, which is in no input yet.
+inline constexpr llvm::StringLiteral CompletionFile = "/curepl-completion";
+
 /// Without its body and attributes.
 std::string declarationText(const clang::Decl *Declaration);
 

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/CodeCompletion.h"
 #include "compiler/frontend/CudaSymbols.h"
+#include "compiler/frontend/HostAccess.h"
 #include "compiler/frontend/InputParser.h"
 #include "compiler/frontend/Inspection.h"
 #include "compiler/frontend/Invocation.h"
@@ -70,6 +71,7 @@ public:
 private:
   void findAmendment(const Diagnostic &Info, unsigned PrimaryID, CompileReply &Reply);
   void finishAnalysis();
+  void review(const CompileInput &Input, const ParsedText &Text, CompileReply &Reply);
   std::optional<ParsedInput> generate(const ParsedText &Text, unsigned Number);
 
   OpenEndedAction Action;
@@ -144,6 +146,31 @@ void Frontend::Implementation::finishAnalysis() {
   Analysis.DeclsToCheckForDeferredDiags.clear();
 }
 
+/// Looks for what is right to Clang, but is not what someone at a prompt means.
+void Frontend::Implementation::review(const CompileInput &Input, const ParsedText &Text,
+                                      CompileReply &Reply) {
+  const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
+  if (Config.Redefine)
+    findStaleOverloads(Declarations, Redefined->earlier(), Reply);
+  if (Config.ForDevice)
+    return;
+  if (StringRef(Input.Text).contains('[')) {
+    for (Decl *Statement : Text.Statements)
+      findMissingCopies(Statement, Text.File, Reply.Amendments);
+    for (Decl *Declaration : Text.Declarations)
+      if (isa<VarDecl>(Declaration))
+        findMissingCopies(Declaration, Text.File, Reply.Amendments);
+  }
+  // nvcc only warns, so a file may have it.
+  const auto Level = Input.IsGenerated ? DiagnosticsEngine::Warning : DiagnosticsEngine::Error;
+  if (Compiler.getLangOpts().CUDA) {
+    for (Decl *Statement : Text.Statements)
+      diagnoseHostAccess(Statement, Level);
+    for (Decl *Declaration : Declarations)
+      diagnoseHostAccess(Declaration, Level);
+  }
+}
+
 std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &Text,
                                                               unsigned Number) {
   const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
@@ -197,23 +224,14 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
     return std::nullopt;
   }
   finishAnalysis();
-  if (!Config.ForDevice && StringRef(Input.Text).contains('[')) {
-    for (Decl *Statement : Text.Statements)
-      findMissingCopies(Statement, Text.File, Reply.Amendments);
-    for (Decl *Declaration : Text.Declarations)
-      if (isa<VarDecl>(Declaration))
-        findMissingCopies(Declaration, Text.File, Reply.Amendments);
-  }
-  if (Config.Redefine)
-    findStaleOverloads(userDeclarationsIn(Text.Declarations), Redefined->earlier(),
-                       Reply.Amendments);
+  review(Input, Text, Reply);
   llvm::erase_if(Reply.Amendments,
                  [&](const Amendment &Each) { return llvm::is_contained(Input.Amendments, Each); });
 
   std::optional<ParsedInput> Result;
   if (!Compiler.getDiagnostics().hasErrorOccurred() && Reply.Amendments.empty())
     Result = generate(Text, Input.Number);
-  Reply.Notes = Redefined->takeShadowingNotes();
+  llvm::append_range(Reply.Notes, Redefined->takeShadowingNotes());
 
   Diagnostics.Observer = nullptr;
   Reply.Diagnostics = Diagnostics.takeDiagnostics();

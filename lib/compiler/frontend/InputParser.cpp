@@ -171,12 +171,14 @@ bool InputParser::atCastOfVariable() {
 
 bool InputParser::atStatement() {
   const Token &First = Parser.getCurToken();
-  // What is run many times can only declare locals.
-  if (Current->IsTimed)
-    return First.isNot(tok::semi);
+  if (First.is(tok::annot_pragma_loop_hint)) {
+    if (Parser.NextToken().is(tok::semi))
+      Result.Lacks = Sequel::Statement;
+    return true;
+  }
   if (First.isOneOf(tok::semi, tok::r_brace, tok::kw_template, tok::kw_extern, tok::kw_inline,
                     tok::kw_static, tok::kw_export, tok::kw_operator, tok::kw___attribute,
-                    tok::kw___extension__, tok::kw_alignas) ||
+                    tok::kw___noinline__, tok::kw___extension__, tok::kw_alignas) ||
       tok::isPragmaAnnotation(First.getKind()))
     return false;
   if (First.is(tok::l_square))
@@ -243,17 +245,33 @@ void InputParser::parseStatement() {
     if (Parsed.isUsable() && lacksBody(Parsed.get(), End)) {
       Result.Lacks = Sequel::Statement;
       Analysis.Diag(Parsed.get()->getBeginLoc(),
-                    Analysis.getDiagnostics().getCustomDiagID(
-                        DiagnosticsEngine::Error,
-                        "this statement has no body; start the body on the macro's line"));
+                    Analysis.getDiagnostics().getCustomDiagID(DiagnosticsEngine::Error,
+                                                              "this statement has no body"));
     }
     auto *Value = Parsed.isUsable() ? dyn_cast<Expr>(Parsed.get()) : nullptr;
     if (!Value || Value->getType()->isVoidType())
       return Parsed;
-    if (Current->IsTimed)
-      return keepExpression(Analysis, Value);
+
     Result.EndsWithValue = !Returns && valueIsWanted();
     return Result.EndsWithValue ? printExpression(Analysis, Value) : Parsed;
+  });
+}
+
+/// One function for all, as what is run many times can only declare locals.
+void InputParser::parseTimedStatements() {
+  const SourceLocation Start = Parser.getCurToken().getLocation();
+  addStatement(Start, [&]() -> StmtResult {
+    SmallVector<Stmt *> All;
+    while (Parser.getCurToken().isNot(tok::eof) && !Analysis.getDiagnostics().hasErrorOccurred()) {
+      StmtResult Next = parseOneStatement(Parser);
+      if (auto *Value = dyn_cast_or_null<Expr>(Next.get());
+          Value && !Value->getType()->isVoidType())
+        Next = keepExpression(Analysis, Value);
+      if (Next.isUsable())
+        All.push_back(Next.get());
+    }
+    Parser.SkipUntil(tok::eof);
+    return CompoundStmt::Create(Analysis.getASTContext(), All, {}, Start, Start);
   });
 }
 
@@ -299,6 +317,8 @@ ParsedText InputParser::parse(const CompileInput &Input) {
   const llvm::SaveAndRestore<const CompileInput *> Parsing(Current, &Input);
   Result = {};
   enter(Input);
+  if (Input.IsTimed)
+    parseTimedStatements();
   const SourceManager &Sources = Analysis.getSourceManager();
   for (bool First = true; Parser.getCurToken().isNot(tok::eof); First = false) {
     const SourceLocation Start = Parser.getCurToken().getLocation();

@@ -32,6 +32,7 @@ private:
   bool atStatement();
   void parseDeclaration();
   void parseStatement();
+  void parseTimedStatements();
   void addStatement(clang::SourceLocation Start, llvm::function_ref<clang::StmtResult()> MakeBody);
   void runAmongInitialisers();
   bool valueIsWanted() const;

@@ -184,7 +184,8 @@ private:
     FunctionDecl *Walker = nullptr;
     if (isInStandardLibrary(Class) && Class->getIdentifier())
       Walker = resolve("__curepl", Class->getName(), Type, true);
-    for (const StringRef Generic : {"thrustVector", "thrustPointer", "map", "range"})
+    for (const StringRef Generic :
+         {"thrustVector", "thrustPointer", "thrustReference", "map", "range"})
       Walker = Walker ? Walker : resolve("__curepl", Generic, Type, true);
     if (!Walker)
       return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/Documentation.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
@@ -28,15 +29,23 @@ bool isStale(const NamedDecl *Old, const NamedDecl *New) {
 } // namespace
 
 void findStaleOverloads(ArrayRef<NamedDecl *> Declarations, const UserDeclarations &Earlier,
-                        std::vector<Amendment> &Found) {
+                        CompileReply &Reply) {
   for (const NamedDecl *New : Declarations) {
     const DeclContext *Home = New->getDeclContext()->getRedeclContext();
     if (!New->getAsFunction() || !Home->isFileContext() || New->isInvalidDecl())
       continue;
-    for (const NamedDecl *Old : Home->lookup(New->getDeclName()))
-      if (Earlier.at(Old->getLocation()) == Old && Old->getIdentifierNamespace() != 0 &&
-          isStale(Old, New))
-        Found.push_back({Amendment::Action::Hide, UserDeclarations::keyOf(Old)});
+    for (const NamedDecl *Old : Home->lookup(New->getDeclName())) {
+      if (Earlier.at(Old->getLocation()) != Old || Old->getIdentifierNamespace() == 0 ||
+          !Old->getAsFunction() || declaresSameEntity(Old, New))
+        continue;
+      if (isStale(Old, New))
+        Reply.Amendments.push_back({Amendment::Action::Hide, UserDeclarations::keyOf(Old)});
+      else if (Old->getAsFunction()->hasAttr<CUDAGlobalAttr>() &&
+               !New->getAsFunction()->isFunctionTemplateSpecialization())
+        Reply.Notes.push_back(
+            "the earlier kernel '" + declarationText(Old) +
+            "' is still there as an overload, and launches that fit it better run it");
+    }
   }
 }
 

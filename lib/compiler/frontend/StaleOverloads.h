@@ -8,8 +8,8 @@
 namespace curepl {
 
 /// Hides the earlier functions whose parameters are written as those of a new one, but now mean
-/// other types.
+/// other types. Notes the earlier kernels that a new one overloads, as it may be meant as an edit.
 void findStaleOverloads(llvm::ArrayRef<clang::NamedDecl *> Declarations,
-                        const UserDeclarations &Earlier, std::vector<Amendment> &Found);
+                        const UserDeclarations &Earlier, CompileReply &Reply);
 
 } // namespace curepl

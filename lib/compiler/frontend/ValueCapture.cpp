@@ -1,6 +1,6 @@
 #include "compiler/frontend/ValueCapture.h"
 
-#include "compiler/frontend/CudaSymbols.h"
+#include "compiler/frontend/HostAccess.h"
 #include "compiler/frontend/Shapes.h"
 #include "compiler/frontend/TypeNames.h"
 #include "protocol/Codec.h"
@@ -13,18 +13,6 @@ using namespace clang;
 
 namespace curepl {
 namespace {
-
-bool isInDeviceMemory(const Expr *Value) {
-  Value = Value->IgnoreParenImpCasts();
-  if (const auto *Member = dyn_cast<MemberExpr>(Value))
-    return !Member->isArrow() && isInDeviceMemory(Member->getBase());
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Value))
-    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
-           isInDeviceMemory(Element->getBase());
-  const auto *Use = dyn_cast<DeclRefExpr>(Value);
-  const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
-  return Variable && isDeviceVariable(Variable) && !isManaged(Variable);
-}
 
 /// Where a named function is defined, and its text.
 std::string describeFunction(const ASTContext &AST, const Expr *Value) {
@@ -77,7 +65,7 @@ StmtResult callPrinter(Sema &Analysis, Expr *Value, bool WithType = true) {
   if (WithType)
     Described.Value.TypeName =
         typeName(AST, Type, IsClass && !IsReference) + (IsReference ? " &" : "");
-  Described.Value.OnDevice = isInDeviceMemory(Value);
+  Described.Value.OnDevice = deviceVariableOf(Value) != nullptr;
   Described.Value.Epilogue = describeFunction(AST, Value);
   const std::string Bytes = encode(Described.Value);
 

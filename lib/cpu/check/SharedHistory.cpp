@@ -60,8 +60,13 @@ void SharedHistory::reportRace(const Stamp &Earlier, const Access &Made, const C
 
 void SharedHistory::write(const Access &Made, uint32_t Token, bool KeepsValue) {
   const bool IsAsynchronous = Code.Sites[Made.SiteIndex].IsAsynchronous;
+  const bool IsAtomic = Code.Sites[Made.SiteIndex].IsAtomic;
   bool HasRaced = false;
   for (Cell &Each : cellsOf(Made)) {
+    if (IsAtomic)
+      HasRaced = HasRaced || (!KeepsValue && findRace({Each.PlainWrite}, Made, Each));
+    else
+      Each.PlainWrite = {IsAsynchronous ? 0 : Order.now(), Made.Thread, Made.SiteIndex};
     HasRaced = HasRaced || (!KeepsValue && findRace(Each.Writes, Made, Each)) ||
                findRace(Each.Reads, Made, Each);
     record(Each.Writes, Made, IsAsynchronous ? Clocks::Pending : Order.now());

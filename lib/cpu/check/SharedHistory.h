@@ -54,6 +54,8 @@ private:
   struct Cell {
     Stamps Writes;
     Stamps Reads;
+    /// Atomic writes would push it out of the others before one of them raced with it.
+    Stamp PlainWrite;
     uint32_t Token;
 
     bool holdsValue() const { return Writes[0].Time != 0 && Token == 0; }

@@ -83,6 +83,12 @@ class Code(KernelCase):
         self.assertEqual(cell.outputs, shown)
         self.assertIn("]:4:1: error", self.error_of('n\n\nn + 1\nmissing\nputs("no");'))
 
+    def test_a_cell_is_cut_only_where_it_must_be(self):
+        self.assert_result("int m = 1\nint total = 100\n  + 20;\ntotal", "(int) 120")
+        cell = self.run_cell('puts("early");\nvoid f() {\n  int x = 1\n}')
+        self.assertEqual([kind for kind, _ in cell.outputs], ["error"])
+        self.assertIn("]:2:1: error", self.error_of("m++;\n.time missing();"))
+
     def test_errors_have_the_lines_of_the_cell(self):
         error = self.error_of("#include <vector>\n\n.O 2\nint fine = 1;\nint bad = missing;")
         self.assertRegex(error, r"^In\[\d+\]:5:11: error: use of undeclared identifier")
