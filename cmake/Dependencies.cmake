@@ -3,6 +3,12 @@
 find_package(LLVM 22.1 REQUIRED CONFIG)
 find_package(Clang REQUIRED CONFIG HINTS "${LLVM_DIR}/../clang")
 
+# The conda environment that the dependencies come from; empty if they are the system's.
+set(conda_environment "")
+if(EXISTS "${LLVM_INSTALL_PREFIX}/conda-meta")
+  file(REAL_PATH "${LLVM_INSTALL_PREFIX}" conda_environment)
+endif()
+
 # Clang and LLVM are linked statically: every process starts sooner and the package needs neither.
 # Their CMake targets pull in the shared libLLVM, so the archives are named here.
 function(llvm_config result)

@@ -11,11 +11,11 @@ target_link_options(curepl_api PRIVATE -static-libstdc++
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map" LINKER:--gc-sections,--as-needed)
 set_target_properties(curepl_api PROPERTIES
   OUTPUT_NAME curepl EXPORT_NAME curepl SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib" INSTALL_RPATH "$ORIGIN/curepl")
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(cureplConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS curepl_api EXPORT curepl DESTINATION lib)
+install_relocatable(curepl_api lib EXPORT curepl)
 install(EXPORT curepl NAMESPACE curepl:: FILE cureplConfig.cmake DESTINATION lib/cmake/curepl)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cureplConfigVersion.cmake" DESTINATION lib/cmake/curepl)
 foreach(header Listener Options Session)

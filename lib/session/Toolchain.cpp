@@ -17,7 +17,6 @@ namespace {
 constexpr StringLiteral LibdevicePath = "/nvvm/libdevice/libdevice.10.bc";
 /// What CUDA 13.0's assembler takes.
 constexpr StringLiteral PtxVersion = "+ptx90";
-constexpr unsigned OldestArchitecture = 75;
 
 /// Empty if it does not exist.
 std::string realPath(const Twine &Path) {
@@ -35,6 +34,15 @@ std::string folderWith(StringRef File, StringRef Root, ArrayRef<StringRef> Folde
     if (sys::fs::exists(Root + "/" + Folder + "/" + File))
       return (Root + "/" + Folder).str();
   return {};
+}
+
+/// The environment that a build tree links to, or that curepl is installed in together with a C++
+/// library. Empty if there is none.
+std::string condaEnvironment(const std::string &Prefix) {
+  if (sys::fs::exists(Prefix + "/x86_64-conda-linux-gnu/sysroot") &&
+      sys::fs::exists(Prefix + "/lib/gcc/x86_64-conda-linux-gnu"))
+    return Prefix;
+  return realPath(Prefix + "/lib/curepl/conda");
 }
 
 unsigned numberOf(StringRef Architecture) {
@@ -55,10 +63,11 @@ std::string installedProgram() {
 Expected<Toolchain> Toolchain::find(const Options &Chosen) {
   Toolchain Found;
   Found.Chosen = Chosen;
-  Found.Resources = grandparentOf(Chosen.Program) + "/lib/curepl";
+  const std::string Prefix = grandparentOf(Chosen.Program);
+  Found.Resources = Prefix + "/lib/curepl";
   if (!sys::fs::exists(Found.Resources))
     return failure("the installation is incomplete: " + Found.Resources + " is missing");
-  Found.Conda = realPath(Found.Resources + "/conda");
+  Found.Conda = condaEnvironment(Prefix);
   if (Chosen.Source == Language::Cuda)
     if (Error Failed = Found.findCuda())
       return inStage("CUDA toolkit", std::move(Failed));
@@ -70,6 +79,7 @@ Error Toolchain::findCuda() {
   if (Chosen.CudaPath.empty()) {
     const ErrorOr<std::string> Nvcc = sys::findProgramByName("nvcc");
     Candidates = {Resources + "/cuda",
+                  Conda,
                   environmentVariable("CUDA_PATH"),
                   environmentVariable("CUDA_HOME"),
                   Nvcc ? grandparentOf(*Nvcc) : "",

@@ -8,12 +8,23 @@
 
 namespace curepl {
 
+/// The oldest sm_NN that CUDA 13 compiles for.
+constexpr unsigned OldestArchitecture = 75;
+
 class Toolchain {
 public:
+  struct Toolkit {
+    std::string Root;
+    std::string Headers;
+    std::string Libraries;
+  };
+
   static llvm::Expected<Toolchain> find(const Options &Chosen);
 
   StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
 
+  /// Later ones only supply the libraries that the first lacks, as one from conda often does.
+  llvm::ArrayRef<Toolkit> toolkits() const { return Toolkits; }
   /// The first has the runtime. Empty without CUDA.
   std::vector<std::string> cudaLibraryFolders() const;
   /// Where libraries are looked for after the user's folders.
@@ -26,12 +37,6 @@ private:
   std::string Resources;
   /// The conda environment that has the C++ library, if the machine's own is not to be used.
   std::string Conda;
-  struct Toolkit {
-    std::string Root;
-    std::string Headers;
-    std::string Libraries;
-  };
-  /// Later ones only supply the libraries that the first lacks, as one from conda often does.
   std::vector<Toolkit> Toolkits;
 };
 

@@ -10,15 +10,14 @@ target_include_directories(curepl_flags PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(curepl_flags SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(curepl_flags PUBLIC CUREPL_VERSION="${PROJECT_VERSION}")
 
-add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Prompt.cpp)
-target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler curepl_executor ${LIBEDIT})
+add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Prompt.cpp doctor/Doctor.cpp
+               doctor/Files.cpp doctor/Gpu.cpp doctor/Headers.cpp doctor/Toolkit.cpp doctor/Trial.cpp)
+target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler curepl_executor
+                      cuda_headers ${LIBEDIT})
 target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR})
 # Not position-independent: relocating Clang and LLVM would add milliseconds to every process.
 target_link_options(curepl PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
 # gdb finds the code of inputs through these, in a stripped binary too.
 target_link_options(curepl PRIVATE "LINKER:--export-dynamic-symbol=__jit_debug_*")
-set_target_properties(curepl PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
-  INSTALL_RPATH "$ORIGIN/../lib/curepl")
-
-install(TARGETS curepl DESTINATION bin)
+set_target_properties(curepl PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install_relocatable(curepl bin)

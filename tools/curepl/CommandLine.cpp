@@ -111,6 +111,7 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
                      .InstallKernel = Flags.hasArg(OPT_install_kernel),
                      .KernelPrefix = Flags.getLastArgValue(OPT_install_prefix).str(),
                      .KernelFlags = flagsForKernel(Flags),
+                     .RunDoctor = Flags.hasArg(OPT_doctor),
                      .ShowHelp = Flags.hasArg(OPT_help),
                      .ShowVersion = Flags.hasArg(OPT_version),
                      .ShowBanner = !Flags.hasArg(OPT_nologo),
@@ -118,6 +119,8 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
   if (Parsed.InstallKernel ? !Parsed.Inputs.empty() : Flags.hasArg(OPT_install_prefix))
     return failure(Parsed.InstallKernel ? "--install-kernel takes flags, and no files"
                                         : "--prefix goes with --install-kernel");
+  if (Parsed.RunDoctor && (Parsed.InstallKernel || !Parsed.Inputs.empty()))
+    return failure("--doctor takes a session's flags, and no files or --install-kernel");
   Options &Session = Parsed.Session;
   collectCompilerFlags(Flags, Session);
   Session.LibraryFolders = Flags.getAllArgValues(OPT_library_folder);

@@ -17,6 +17,7 @@ struct CommandLine {
   std::string KernelPrefix;
   /// The flags to install the kernel with.
   std::vector<std::string> KernelFlags;
+  bool RunDoctor = false;
   bool ShowHelp = false;
   bool ShowVersion = false;
   bool ShowBanner = true;

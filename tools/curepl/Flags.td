@@ -6,6 +6,8 @@ def Compiler : OptionGroup<"compiler">;
 def help : Flag<["--", "-"], "help">, HelpText<"Show this text">;
 def : Flag<["-"], "h">, Alias<help>;
 def version : Flag<["--"], "version">, HelpText<"Show the version">;
+def doctor : Flag<["--"], "doctor">,
+  HelpText<"Show what curepl finds on this machine, and what to do about what it lacks">;
 def nologo : Flag<["--"], "nologo">, HelpText<"Leave out the banner">;
 def verbose : Flag<["-"], "v">, HelpText<"Show the version and the device at the start">;
 

@@ -2,9 +2,11 @@
 
 #include "support/Environment.h"
 #include "support/Error.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -21,8 +23,12 @@ std::string jupyterFolder(const std::string &Prefix) {
 
 } // namespace
 
-Expected<std::string> installKernelSpec(const CommandLine &Command, StringRef Program) {
-  const std::string Kernel = (sys::path::parent_path(Program) + "/curepl-kernel").str();
+std::string kernelBeside(StringRef Program) {
+  return (sys::path::parent_path(Program) + "/curepl-kernel").str();
+}
+
+Expected<std::string> installKernelSpec(const CommandLine &Command) {
+  const std::string Kernel = kernelBeside(Command.Session.Program);
   if (!sys::fs::can_execute(Kernel))
     return failure("the installation is incomplete: " + Kernel + " is missing");
   json::Array Arguments{Kernel, "{connection_file}"};
@@ -43,6 +49,36 @@ Expected<std::string> installKernelSpec(const CommandLine &Command, StringRef Pr
       }))
     return Failed;
   return Folder;
+}
+
+std::string findKernelSpec(StringRef Program) {
+  const std::string Listed = environmentVariable("JUPYTER_PATH");
+  std::vector<std::string> Folders;
+  for (const StringRef Folder : split(Listed, ':'))
+    Folders.push_back(Folder.str());
+  // Jupyter puts its own environment before the user's folder.
+  for (const char *Variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+    if (const std::string Prefix = environmentVariable(Variable); !Prefix.empty())
+      Folders.push_back(jupyterFolder(Prefix));
+  const std::string OwnPrefix = sys::path::parent_path(sys::path::parent_path(Program)).str();
+  append_values(Folders, jupyterFolder(""), jupyterFolder(OwnPrefix), jupyterFolder("/usr/local"),
+                jupyterFolder("/usr"));
+  for (const std::string &Folder : Folders)
+    if (std::string File = Folder + "/kernels/curepl/kernel.json"; sys::fs::exists(File))
+      return File;
+  return {};
+}
+
+std::string programOfKernelSpec(StringRef File) {
+  const auto Text = MemoryBuffer::getFile(File);
+  if (!Text)
+    return {};
+  const std::optional<json::Value> Spec = expectedToOptional(json::parse((*Text)->getBuffer()));
+  const json::Object *Fields = Spec ? Spec->getAsObject() : nullptr;
+  const json::Array *Arguments = Fields ? Fields->getArray("argv") : nullptr;
+  if (!Arguments || Arguments->empty())
+    return {};
+  return Arguments->front().getAsString().value_or("").str();
 }
 
 } // namespace curepl

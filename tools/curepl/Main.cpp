@@ -4,6 +4,7 @@
 #include "Prompt.h"
 #include "StartupFiles.h"
 #include "compiler/Compiler.h"
+#include "doctor/Doctor.h"
 #include "executor/Executor.h"
 #include "protocol/Worker.h"
 #include "support/Environment.h"
@@ -50,8 +51,7 @@ void readStandardInput(Session &Interpreter) {
 }
 
 int installKernel(const CommandLine &Command) {
-  Expected<std::string> Folder =
-      installKernelSpec(Command, sys::fs::getMainExecutable("curepl", nullptr));
+  Expected<std::string> Folder = installKernelSpec(Command);
   if (!Folder) {
     errs() << "error: " << toString(Folder.takeError()) << '\n';
     return 1;
@@ -66,7 +66,6 @@ int runSession(CommandLine Command) {
   const bool AtTerminal = isatty(STDIN_FILENO) && is_contained(Command.Inputs, "-");
   const bool ShowBanner = (AtTerminal && Command.ShowBanner) || Command.Verbose;
   Options &Chosen = Command.Session;
-  Chosen.Program = sys::fs::getMainExecutable("curepl", nullptr);
   Chosen.Colour = isatty(STDERR_FILENO) && environmentVariable("NO_COLOR").empty() &&
                   environmentVariable("TERM") != "dumb";
   Chosen.FallbackAnnounced = ShowBanner;
@@ -115,10 +114,13 @@ int main(int Count, const char **Arguments) {
     errs() << "error: " << toString(Command.takeError()) << '\n';
     return 2;
   }
+  Command->Session.Program = sys::fs::getMainExecutable("curepl", nullptr);
   if (Command->ShowHelp)
     printHelp(outs());
   else if (Command->ShowVersion)
     outs() << CUREPL_VERSION "\n";
+  else if (Command->RunDoctor)
+    return runDoctor(Command->Session, outs()) ? 0 : 1;
   else if (Command->InstallKernel)
     return installKernel(*Command);
   else

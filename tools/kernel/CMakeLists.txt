@@ -2,7 +2,5 @@
 add_executable(curepl-kernel CellOutput.cpp History.cpp Interrupter.cpp Kernel.cpp Main.cpp ShellLoop.cpp)
 target_link_libraries(curepl-kernel PRIVATE curepl::curepl curepl_flags xeus-zmq)
 target_link_options(curepl-kernel PRIVATE LINKER:--gc-sections,--as-needed)
-set_target_properties(curepl-kernel PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
-  INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/curepl")
-install(TARGETS curepl-kernel DESTINATION bin)
+set_target_properties(curepl-kernel PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install_relocatable(curepl-kernel bin)
