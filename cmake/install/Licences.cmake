@@ -4,7 +4,7 @@
 # A file of each package that is copied as headers or linked into the binaries.
 set(built_in_files
     libLLVMCore.a libclangSema.a __clang_cuda_math.h libnvptxcompiler_static.a cuda_runtime_api.h
-    nlohmann/json.hpp zmq.hpp libc_nonshared.a lib/libstdc++.so.6 lib/libgcc_s.so.1)
+    nlohmann/json.hpp libc_nonshared.a lib/libstdc++.so.6 lib/libgcc_s.so.1)
 
 # Copies a package's notices to a folder. `record` is the text of its file in conda-meta.
 function(install_notices_of record environment folder)
@@ -31,6 +31,12 @@ function(install_licences environment)
   file(GLOB libraries RELATIVE "${resources}" "${resources}/*.so*")
   list(TRANSFORM libraries PREPEND "lib/")
   set(shipped ${built_in_files} ${libraries})
+  # xeus-zmq has cppzmq compiled in, and does not depend on its package.
+  if(libraries MATCHES "libxeus-zmq" AND EXISTS "${environment}/include/zmq.hpp")
+    list(APPEND shipped zmq.hpp)
+  elseif(libraries MATCHES "libxeus-zmq")
+    message(WARNING "cppzmq's notice is left out, as ${environment} lacks that package.")
+  endif()
   set(unclaimed ${shipped})
   set(index "curepl holds parts of these conda-forge packages. Each has its notices in a folder here.\n\n")
 

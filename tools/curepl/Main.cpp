@@ -92,7 +92,7 @@ int runSession(CommandLine Command) {
     if (Input != "-")
       Interpreter->runArgument(Input, Command.ProgramArguments);
     else if (AtTerminal)
-      runPrompt(*Interpreter);
+      runPrompt(*Interpreter, Chosen.Program);
     else
       readStandardInput(*Interpreter);
   }

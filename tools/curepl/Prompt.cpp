@@ -1,7 +1,9 @@
 #include "Prompt.h"
 
 #include "HistoryFile.h"
+#include "support/Environment.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include <clocale>
 #include <histedit.h>
@@ -142,11 +144,13 @@ bool inputIsWaiting(std::chrono::milliseconds Within) {
   return poll(&Input, 1, static_cast<int>(Within.count())) > 0;
 }
 
-void runPrompt(Session &Interpreter) {
+void runPrompt(Session &Interpreter, StringRef Program) {
   // libedit drops non-ASCII characters in the C locale.
   std::setlocale(LC_CTYPE, "C.UTF-8");
-  // The packaged ncurses only knows the folder that it was built for.
-  setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", 0);
+  // The packaged ncurses cannot read the system's terminfo, so it comes with its own.
+  const std::string Others = environmentVariable("TERMINFO_DIRS");
+  const std::string Own = (sys::path::parent_path(Program) + "/../lib/curepl/terminfo").str();
+  setenv("TERMINFO_DIRS", (Others + ":" + Own).c_str(), 1);
   Prompt(Interpreter).run();
 }
 
