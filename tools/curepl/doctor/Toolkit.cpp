@@ -30,7 +30,7 @@ Finding optionalPart(StringRef Name, const std::string &Path, StringRef Purpose,
                      StringRef CondaPackage) {
   if (!Path.empty())
     return {Name.str(), Path};
-  return {Name.str(), formatv("only {0} needs it", Purpose),
+  return {Name.str(), formatv("optional, for {0}", Purpose),
           formatv("Add it to the toolkit; with conda, it is {0}.", CondaPackage)};
 }
 
