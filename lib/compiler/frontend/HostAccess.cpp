@@ -30,11 +30,11 @@ private:
     if (!Variable || Variable->isUsableInConstantExpressions(Context))
       return VisitStmt(Whole);
     DiagnosticsEngine &Diagnostics = Context.getDiagnostics();
-    Diagnostics.Report(
-        Operand->getExprLoc(),
-        Diagnostics.getCustomDiagID(
-            Level, "host code cannot read or write %0, which is on the device; use "
-                   "cudaMemcpyFromSymbol or cudaMemcpyToSymbol, or make it __managed__"))
+    Diagnostics.Report(Operand->getExprLoc(),
+                       Diagnostics.getCustomDiagID(
+                           Level,
+                           "host code cannot read or write %0, which is on the device; use "
+                           "cudaMemcpyFromSymbol or cudaMemcpyToSymbol, or make it __managed__"))
         << Variable;
   }
 
