@@ -25,7 +25,9 @@ config.test_exec_root = str(output)
 
 for variable in ("CACHE", "CONFIG", "STATE"):
     config.environment[f"XDG_{variable}_HOME"] = str(output / variable.lower())
-config.environment["PYTHONPATH"] = str(here / "Inputs")
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [str(here / "Inputs"), str(Path(lit.__file__).parents[1])]
+)
 
 
 def starts_on(choice):

@@ -357,8 +357,10 @@ private:
   }
 
   Expected<std::string> describe(DescribeState::Topic Subject) {
-    if (Subject == DescribeState::Topic::Debugger)
+    if (Subject == DescribeState::Topic::Debugger) {
+      Memory->allowBreakpoints();
       return inviteDebugger();
+    }
     if (!Cuda)
       return noDevice();
     return Subject == DescribeState::Topic::Kernels ? describeKernels(*Cuda)

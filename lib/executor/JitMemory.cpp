@@ -137,6 +137,10 @@ void JitMemory::restore(char *Entry, uint64_t Bytes) {
   std::atomic_ref(*reinterpret_cast<uint64_t *>(writable(Entry))).store(Bytes);
 }
 
+void JitMemory::allowBreakpoints() const {
+  mprotect(Code.Start, Code.Size, PROT_READ | PROT_WRITE | PROT_EXEC);
+}
+
 bool JitMemory::holdsCode(uintptr_t Address) const {
   return Address - reinterpret_cast<uintptr_t>(Code.Start) < Code.Size;
 }

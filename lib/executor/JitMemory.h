@@ -2,7 +2,7 @@
 //
 // Inputs are packed one after another, with no system call, and nothing is ever unmapped: a thread
 // or a stored pointer may outlive the input that it came from. Code is written through a second
-// mapping, so no page is both writable and executable.
+// mapping, so no page is both writable and executable until a debugger needs that.
 #pragma once
 
 #include "protocol/ExecutorMessages.h"
@@ -35,6 +35,9 @@ public:
 
   /// Those of the libraries' objects that were linked since the last call.
   std::vector<void (*)()> takeConstructors() { return std::exchange(Constructors, {}); }
+
+  /// A debugger cannot write to a shared mapping that is read-only, and gdb does not say so.
+  void allowBreakpoints() const;
 
   /// Safe in a signal handler.
   bool holdsCode(uintptr_t Address) const;

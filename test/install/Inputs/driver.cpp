@@ -2,7 +2,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-static int setting(const char *Name) { return std::atoi(std::getenv(Name)); }
+static int setting(const char *Name) {
+  return static_cast<int>(std::strtol(std::getenv(Name), nullptr, 10));
+}
 
 extern "C" {
 int cuDriverGetVersion(int *Version) {
