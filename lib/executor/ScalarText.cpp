@@ -30,12 +30,6 @@ std::string characterText(StringRef Prefix, unsigned Code) {
   return Prefix.str() + formatted(Code >= ' ' && Code < 0x7f ? "'%c'" : "'0x%02x'", Code);
 }
 
-template <class T> T load(const void *Address) {
-  T Value;
-  std::memcpy(&Value, Address, sizeof Value);
-  return Value;
-}
-
 /// Takes one code point off the front, or returns nothing and leaves an ill-formed unit there.
 std::optional<UTF32> takeCodePoint(StringRef &Bytes, size_t UnitSize) {
   UTF32 Code = 0;

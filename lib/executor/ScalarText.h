@@ -3,8 +3,16 @@
 
 #include "protocol/Shape.h"
 #include "llvm/ADT/APInt.h"
+#include <cstring>
 
 namespace curepl {
+
+/// From an address of any alignment.
+template <class T> T load(const void *Address) {
+  T Value;
+  std::memcpy(&Value, Address, sizeof Value);
+  return Value;
+}
 
 std::string addressText(const void *Address);
 

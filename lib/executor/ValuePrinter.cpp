@@ -1,6 +1,7 @@
 #include "executor/ValuePrinter.h"
 
 #include "executor/ScalarText.h"
+#include "support/Tables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Process.h"
@@ -143,10 +144,6 @@ public:
   std::string Text;
 
 private:
-  static std::string counted(uint64_t Count, StringRef Noun) {
-    return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
-  }
-
   static std::string label(StringRef Space, StringRef Extent) {
     return ("<" + Space + (Extent.empty() ? "" : ", ") + Extent + ">").str();
   }

@@ -1,6 +1,7 @@
 #include "support/Tables.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/Twine.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -27,6 +28,10 @@ std::string sizeText(uint64_t Bytes) {
   return Bytes < 1024
              ? std::to_string(Bytes) + " B"
              : scaled(static_cast<double>(Bytes) / 1024, 1024, {"KiB", "MiB", "GiB", "TiB"});
+}
+
+std::string counted(uint64_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }
 
 std::string tableText(const std::vector<TableRow> &Rows) {

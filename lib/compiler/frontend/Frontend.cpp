@@ -71,8 +71,10 @@ public:
 private:
   void findAmendment(const Diagnostic &Info, unsigned PrimaryID, CompileReply &Reply);
   void finishAnalysis();
-  void review(const CompileInput &Input, const ParsedText &Text, CompileReply &Reply);
-  std::optional<ParsedInput> generate(const ParsedText &Text, unsigned Number);
+  void review(const CompileInput &Input, const ParsedText &Text, ArrayRef<NamedDecl *> Declarations,
+              CompileReply &Reply);
+  std::optional<ParsedInput> generate(const ParsedText &Text, ArrayRef<NamedDecl *> Declarations,
+                                      unsigned Number);
 
   OpenEndedAction Action;
   IntrusiveRefCntPtr<UserFiles> Files = llvm::makeIntrusiveRefCnt<UserFiles>();
@@ -148,8 +150,7 @@ void Frontend::Implementation::finishAnalysis() {
 
 /// Looks for what is right to Clang, but is not what someone at a prompt means.
 void Frontend::Implementation::review(const CompileInput &Input, const ParsedText &Text,
-                                      CompileReply &Reply) {
-  const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
+                                      ArrayRef<NamedDecl *> Declarations, CompileReply &Reply) {
   if (Config.Redefine)
     findStaleOverloads(Declarations, Redefined->earlier(), Reply);
   if (Config.ForDevice)
@@ -172,8 +173,8 @@ void Frontend::Implementation::review(const CompileInput &Input, const ParsedTex
 }
 
 std::optional<ParsedInput> Frontend::Implementation::generate(const ParsedText &Text,
+                                                              ArrayRef<NamedDecl *> Declarations,
                                                               unsigned Number) {
-  const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
   emitVariablesAtOnce(Declarations);
   if (Compiler.getLangOpts().CUDA)
     releaseSharedNames(Declarations);
@@ -224,13 +225,14 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
     return std::nullopt;
   }
   finishAnalysis();
-  review(Input, Text, Reply);
+  const std::vector<NamedDecl *> Declarations = userDeclarationsIn(Text.Declarations);
+  review(Input, Text, Declarations, Reply);
   llvm::erase_if(Reply.Amendments,
                  [&](const Amendment &Each) { return llvm::is_contained(Input.Amendments, Each); });
 
   std::optional<ParsedInput> Result;
   if (!Compiler.getDiagnostics().hasErrorOccurred() && Reply.Amendments.empty())
-    Result = generate(Text, Input.Number);
+    Result = generate(Text, Declarations, Input.Number);
   llvm::append_range(Reply.Notes, Redefined->takeShadowingNotes());
 
   Diagnostics.Observer = nullptr;
@@ -238,7 +240,7 @@ std::optional<ParsedInput> Frontend::Implementation::compile(const CompileInput 
   Reply.Comments = Diagnostics.takeComments();
   Reply.Files = Files->endInput(Compiler.getSourceManager());
   Reply.Pragmas = std::exchange(Pragmas, {});
-  for (const NamedDecl *Declaration : userDeclarationsIn(Text.Declarations))
+  for (const NamedDecl *Declaration : Declarations)
     if (Declaration->getAsFunction() &&
         Declaration->getDeclContext()->getRedeclContext()->isTranslationUnit())
       Reply.Functions.push_back(Declaration->getNameAsString());

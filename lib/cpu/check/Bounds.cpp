@@ -2,6 +2,7 @@
 
 #include "cpu/run/Services.h"
 #include "support/SymbolNames.h"
+#include "support/Tables.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

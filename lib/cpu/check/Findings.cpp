@@ -1,5 +1,6 @@
 #include "cpu/check/Findings.h"
 
+#include "support/Tables.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -67,10 +68,6 @@ std::vector<std::string> Reports::take() {
   if (const uint64_t Count = std::exchange(Dropped, 0))
     All.push_back(counted(Count, "more report") + " left out");
   return All;
-}
-
-std::string counted(uint64_t Count, StringRef Noun) {
-  return formatv("{0} {1}{2}", Count, Noun, Count == 1 ? "" : "s");
 }
 
 std::string Reporter::placeAndThread(const Site &At, unsigned Thread) const {

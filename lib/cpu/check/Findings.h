@@ -54,9 +54,6 @@ private:
   uint64_t Dropped = 0;
 };
 
-/// Such as "1 byte" and "2 bytes".
-std::string counted(uint64_t Count, llvm::StringRef Noun);
-
 /// Adds findings on behalf of the block that is running.
 class Reporter {
 public:

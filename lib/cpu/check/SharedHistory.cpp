@@ -1,5 +1,6 @@
 #include "cpu/check/SharedHistory.h"
 
+#include "support/Tables.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

@@ -2,6 +2,7 @@
 #include "executor/display/Markup.h"
 #include "executor/display/Source.h"
 #include "support/Error.h"
+#include "support/Tables.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;

@@ -59,10 +59,6 @@ std::string px(double Value) {
   return StringRef(Text).ends_with(".0") ? Text.substr(0, Text.size() - 2) : Text;
 }
 
-std::string counted(size_t Count, StringRef Noun) {
-  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
-}
-
 std::string quotedTitle(const Style &Look) {
   return Look.Title.Size == 0 ? "" : " \"" + plainText(Look.Title) + "\"";
 }

@@ -26,9 +26,6 @@ std::string numberText(double Value, int Digits = 6);
 /// A coordinate in SVG.
 std::string px(double Value);
 
-/// Such as "1 point" or "2 points".
-std::string counted(size_t Count, llvm::StringRef Noun);
-
 /// What follows the kind of picture in its plain form: its title, if it has one.
 std::string quotedTitle(const Style &Look);
 

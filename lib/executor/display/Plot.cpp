@@ -4,6 +4,7 @@
 #include "executor/display/Paths.h"
 #include "executor/display/Source.h"
 #include "support/Error.h"
+#include "support/Tables.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <numeric>
 

@@ -4,6 +4,7 @@
 #include "executor/cuda/Device.h"
 #include "executor/display/Markup.h"
 #include "support/Error.h"
+#include "support/Tables.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
@@ -37,12 +38,6 @@ struct BFloat {
   explicit operator double() const { return bit_cast<float>(uint32_t{Bits} << 16); }
   uint16_t Bits;
 };
-
-template <class T> T load(const char *Bytes) {
-  T Value;
-  std::memcpy(&Value, Bytes, sizeof Value);
-  return Value;
-}
 
 /// Converts from whichever of the types has the size.
 template <class T, class... Larger>

@@ -3,6 +3,7 @@
 #include "executor/display/Picture.h"
 #include "executor/display/Source.h"
 #include "support/Error.h"
+#include "support/Tables.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
