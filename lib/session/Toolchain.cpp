@@ -153,12 +153,12 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
   // For `.ptx`, `.check` and -lineinfo.
   if (ForDevice)
     Add({"-gline-directives-only"});
-  // DWARF 5 would hash every header again for each input.
-  if (!ForDevice)
-    // A null pointer must fault and an endless loop must loop, for the session to recover from
-    // them.
-    Add({"-fno-delete-null-pointer-checks", "-fno-finite-loops", "-gline-tables-only",
-         "-gdwarf-4"});
+  if (!ForDevice) {
+    // A null pointer must fault and an endless loop must loop, for the session to recover.
+    Add({"-fno-delete-null-pointer-checks", "-fno-finite-loops"});
+    // DWARF 5 would hash every header again for each input.
+    Add({"-gline-tables-only", "-fdebug-default-version=4"});
+  }
 
   if (Chosen.Source == Language::Cxx) {
     Add({"-x", "c++"});
@@ -168,6 +168,9 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
     for (const Toolkit &Each : reverse(Toolkits))
       if (sys::fs::can_execute(Each.Root + "/bin/nvdisasm"))
         Config.Disassembler = Each.Root + "/bin/nvdisasm";
+    // A program that names its standard gets every header that nvcc would bring it.
+    if (none_of(Chosen.CompilerFlags, [](StringRef Flag) { return Flag.starts_with("-std="); }))
+      Add({"-isystem", Resources + "/include/curepl/overlay"});
     // Clang 22 knows neither CUDA 13 nor conda's layout of it, so it is told everything.
     Add({"-x", "cuda", ForDevice ? "--cuda-device-only" : "--cuda-host-only", "-nocudainc",
          "-nocudalib", "--cuda-path=" + Resources, "-Xclang", "-target-sdk-version=12.9",

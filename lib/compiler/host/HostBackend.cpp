@@ -91,9 +91,12 @@ void HostBackend::findRoots(Job &Work, const SymbolSet &Changed, const ParsedInp
     auto &List = Parsed.Managed.contains(Handle.HostSymbol) ? Work.Code.Managed : Work.Code.Handles;
     List.push_back({Host.Name.str(), Store[Handle.DeviceSymbol].Name.str()});
   }
-  // State that belongs to this input must not wait for a later one, which may be undone.
+  // State that belongs to this input must not wait for a later one, which may be undone. A weak
+  // variable is a library's, like the table that draws all of NVTX into any session with CUB.
   for (Symbol *Each : Changed)
-    if (Each->variable() && !Each->variable()->isConstant() && !isLibraryHint(*Each))
+    if (const GlobalVariable *Variable = Each->variable();
+        Variable && !Variable->isConstant() && !Variable->hasWeakAnyLinkage() &&
+        !isLibraryHint(*Each))
       Work.Roots.insert(Each);
   for (Symbol *Each : affectedBy(Changed))
     if (Each->function() && !isLibraryHint(*Each) &&
