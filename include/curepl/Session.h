@@ -20,7 +20,8 @@ public:
   bool runCell(std::string_view Text, std::string_view Name = "cell");
 
   /// Takes a line as if it were typed, and runs the inputs or the command that it completes.
-  void addLine(std::string_view Line);
+  /// `Following` may show the lines that are likely to come next, to be compiled meanwhile.
+  void addLine(std::string_view Line, std::string_view Following = {});
   /// Runs an input that was waiting for more; one that is cut short is an error.
   void endOfInput();
   /// Call before waiting for the user: does the work that was put off in case more lines followed.

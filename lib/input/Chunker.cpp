@@ -1,8 +1,8 @@
 #include "input/Chunker.h"
 
-#include <utility>
-
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include <utility>
 
 namespace curepl {
 namespace {
@@ -89,6 +89,23 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
     Done.back().MayContinue = true;
   }
   return Done;
+}
+
+std::optional<Chunk> Chunker::foresee(llvm::StringRef Lines,
+                                      llvm::function_ref<bool(llvm::StringRef)> Stops) {
+  if (Open)
+    return std::nullopt;
+  const llvm::scope_exit Forget([this] { flush(); });
+  for (size_t End = Lines.find('\n'); End != llvm::StringRef::npos; End = Lines.find('\n')) {
+    const llvm::StringRef Line = Lines.take_front(End).rtrim('\r');
+    Lines = Lines.drop_front(End + 1);
+    if (Line.contains('#') || Line.contains("%:") || (!isUnfinished() && Stops(Line)))
+      break;
+    for (Chunk &Each : addLine(Line))
+      if (Each.HasCode)
+        return std::move(Each);
+  }
+  return std::nullopt;
 }
 
 void Chunker::reopen(llvm::StringRef Text, Completeness Found) {

@@ -35,6 +35,7 @@ bool hasHungUp(const Channel &Connection) {
 
 Error CompilerClient::launch() {
   Checkpoints.clear();
+  Ahead.reset();
   if (Error Failed =
           WorkerProcess::spawn(Program, WorkerProcess::Role::Compiler, Working.Connection)
               .moveInto(Group))
@@ -53,6 +54,16 @@ Error CompilerClient::start(std::vector<std::string> Headers) {
   IsFresh = false;
   Working.Connection.send(CompilerRequest(Config));
   return Error::success();
+}
+
+void CompilerClient::send(const CompileInput &Input) {
+  if (!std::exchange(Ahead, std::nullopt))
+    Working.Connection.send(CompilerRequest(Input));
+}
+
+void CompilerClient::sendAhead(const CompileInput &Input) {
+  send(Input);
+  Ahead = encode(Input);
 }
 
 std::optional<CompilerClient::Copy> CompilerClient::fork(Copy &Original) {
@@ -77,7 +88,7 @@ void CompilerClient::noteProgress(size_t Length, std::chrono::microseconds Repla
 }
 
 void CompilerClient::idle() {
-  if (SinceCheckpoint >= IdleReplayBudget && Working.Length > 0)
+  if (SinceCheckpoint >= IdleReplayBudget && Working.Length > 0 && !Ahead)
     takeCheckpoint();
 }
 
@@ -121,6 +132,7 @@ bool CompilerClient::resumeCheckpoint(ArrayRef<JournalEntry> Entries) {
 }
 
 Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
+  Ahead.reset();
   if (Working.Process != 0 && !hasHungUp(Working.Connection))
     ::kill(Working.Process, SIGKILL);
   if (Group)

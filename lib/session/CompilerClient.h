@@ -26,7 +26,15 @@ public:
   llvm::Error start(std::vector<std::string> Headers);
   const std::vector<std::string> &headers() const { return Config.Headers; }
 
-  void send(const CompileInput &Input) { Working.Connection.send(CompilerRequest(Input)); }
+  /// Does nothing if the input was sent ahead.
+  void send(const CompileInput &Input);
+  /// Lets the compiler start on an input that may never come. Until `send` or `rollBack`, it holds
+  /// more than the journal.
+  void sendAhead(const CompileInput &Input);
+  /// Whether it was sent ahead an input other than this; with null, any input.
+  bool isAstray(const CompileInput *Input) const {
+    return Ahead && (!Input || *Ahead != encode(*Input));
+  }
   const Channel &channel() const { return Working.Connection; }
   /// Nothing if the compiler has died.
   std::optional<CompileReply> receive() { return Working.Connection.receive<CompileReply>(); }
@@ -63,6 +71,8 @@ private:
   /// The process has been launched, and told nothing yet.
   bool IsFresh = false;
   Copy Working;
+  /// The input that was sent ahead, encoded.
+  std::optional<std::string> Ahead;
   std::vector<Copy> Checkpoints;
   std::chrono::microseconds SinceCheckpoint{};
 };

@@ -88,7 +88,8 @@ Error Compilers::usePrelude() {
   return failure(LastStart.StageFailure);
 }
 
-CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {
+CompileReply Compilers::attempt(const CompileInput &Input, size_t Length,
+                                const CompileInput *Next) {
   for (CompilerClient &Side : Sides)
     Side.send(Input);
 
@@ -99,19 +100,28 @@ CompileReply Compilers::attempt(const CompileInput &Input, size_t Length) {
     const std::string Name = &Side == &host() ? "host" : "device";
     Replies.push_back(Side.receive().value_or(
         CompileReply{.StageFailure = "the " + Name + " compiler crashed; the input was dropped"}));
+    if (!all_of(Replies, [](const CompileReply &Reply) { return Reply.Succeeded; }))
+      continue;
+    Side.noteProgress(Length, std::chrono::microseconds(Replies.back().ReplayMicroseconds));
+    if (Next)
+      Side.sendAhead(*Next);
   }
-
-  if (all_of(Replies, [](const CompileReply &Reply) { return Reply.Succeeded; }))
-    for (const auto &[Side, Reply] : zip(Sides, Replies))
-      Side.noteProgress(Length, std::chrono::microseconds(Reply.ReplayMicroseconds));
   if (Replies.size() > 1)
     mergeDeviceReply(Replies[0], std::move(Replies[1]));
   return std::move(Replies[0]);
 }
 
-CompileReply Compilers::compile(CompileInput &Input, const Journal &Accepted) {
+Error Compilers::catchUp(const Journal &Accepted, const CompileInput *Coming) {
+  const auto IsAstray = [&](const CompilerClient &Side) { return Side.isAstray(Coming); };
+  return any_of(Sides, IsAstray) ? rollBack(Accepted) : Error::success();
+}
+
+CompileReply Compilers::compile(CompileInput &Input, const Journal &Accepted,
+                                const CompileInput *Next) {
+  if (Error Failed = catchUp(Accepted, &Input))
+    return {.StageFailure = toString(std::move(Failed))};
   for (int Attempt = 1;; ++Attempt) {
-    CompileReply Reply = attempt(Input, Accepted.size() + 1);
+    CompileReply Reply = attempt(Input, Accepted.size() + 1, Next);
     if (Reply.Amendments.empty() || Attempt == MaxAttempts) {
       Input.Files = std::move(Reply.Files);
       return Reply;

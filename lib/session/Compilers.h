@@ -17,7 +17,10 @@ public:
 
   /// Compiles the input that follows `Accepted`, and completes it for a replay. The reply has both
   /// sides' code, and their diagnostics once. Unless it is then accepted, call rollBack.
-  CompileReply compile(CompileInput &Input, const Journal &Accepted);
+  /// Each compiler that succeeds goes straight on to `Next`, the input that is likely to follow.
+  CompileReply compile(CompileInput &Input, const Journal &Accepted, const CompileInput *Next);
+  /// Goes back if a compiler has gone on to another input than `Coming`, which may be null.
+  llvm::Error catchUp(const Journal &Accepted, const CompileInput *Coming = nullptr);
 
   enum class Switch : uint8_t { Done, Failed, Interrupted };
   /// Starts both compilers, or starts them again, with these headers precompiled. Unless that is
@@ -38,7 +41,7 @@ public:
 private:
   /// False after Ctrl-C.
   bool awaitReply(const CompilerClient &Side);
-  CompileReply attempt(const CompileInput &Input, size_t Length);
+  CompileReply attempt(const CompileInput &Input, size_t Length, const CompileInput *Next);
 
   const Console &Out;
   const Interrupts &Keys;

@@ -166,7 +166,7 @@ Verdict Engine::submit(const Submission &Input) {
                           .Headers = Found.Headers});
       return {.Accepted = true};
     }
-    endOpening();
+    endOpening(&Input);
   }
   if (CannotStart)
     return {};
@@ -174,7 +174,11 @@ Verdict Engine::submit(const Submission &Input) {
 }
 
 Verdict Engine::transact(JournalEntry Entry, const Submission &Input) {
-  CompileReply Reply = Compiling.compile(Entry.Input, Accepted);
+  CompileInput Next =
+      Input.Next ? entryFor(*Input.Next, Entry.Input.Number + 1).Input : CompileInput();
+  // This input brings them.
+  Next.IncludeFolders.clear();
+  CompileReply Reply = Compiling.compile(Entry.Input, Accepted, Input.Next ? &Next : nullptr);
   if (Reply.Lacks != Sequel::None ||
       (!Reply.Succeeded && Input.Withdraws && Input.Withdraws(Reply.Diagnostics))) {
     --LastNumber;
@@ -251,6 +255,8 @@ void Engine::reset() {
 Expected<std::vector<std::string>> Engine::query(Query Question) {
   Keys.clear();
   loadHeaders();
+  if (Error Failed = Compiling.catchUp(Accepted))
+    return Failed;
   Question.IncludeFolders = ArrayRef(IncludeFolders).drop_front(knownFolders(Accepted));
   return Compiling.host().ask(Question, Keys);
 }
@@ -258,6 +264,8 @@ Expected<std::vector<std::string>> Engine::query(Query Question) {
 Expected<std::vector<std::string>> Engine::list(const Query &Question,
                                                 const std::string &Architecture) {
   Keys.clear();
+  if (Error Failed = Compiling.catchUp(Accepted))
+    return Failed;
   if (Architecture.empty() || Chosen.Source == Language::Cxx)
     return Compiling.device().ask(Question, Keys);
   if (Error Failed = checkArchitecture(Architecture, Device, /*MustRun=*/false))

@@ -24,6 +24,9 @@ struct Submission {
   bool IsGenerated = false;
   /// Whether to keep quiet about a compile error, as the text will be tried in another way.
   std::function<bool(const std::vector<CompilerDiagnostic> &)> Withdraws;
+  /// What is likely to be submitted next. It is compiled while this one runs, so it must not read a
+  /// file that this one may write.
+  const Submission *Next = nullptr;
 };
 
 struct Verdict {
@@ -107,7 +110,7 @@ private:
   /// Whether the session so far has nothing but precompiled headers and comments.
   bool isOpening() const;
   bool isCacheable(llvm::StringRef Header) const;
-  void endOpening();
+  void endOpening(const Submission *Next = nullptr);
   Verdict transact(JournalEntry Entry, const Submission &Input = {});
   JournalEntry entryFor(const Submission &Input, unsigned Number);
   void runPragmas(CompileReply &Reply);

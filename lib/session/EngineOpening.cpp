@@ -76,7 +76,7 @@ void Engine::loadHeaders() {
 
 /// What the headers define is emitted with the first input. So that their initialisers run once,
 /// whatever becomes of the user's first input, the last #include stands in as an empty one.
-void Engine::endOpening() {
+void Engine::endOpening(const Submission *Next) {
   loadHeaders();
   const auto Last =
       find_if(reverse(Accepted), [](const JournalEntry &Each) { return !Each.Headers.empty(); });
@@ -86,7 +86,7 @@ void Engine::endOpening() {
   JournalEntry Entry = *Last;
   Accepted.resize(Accepted.size() - Comments.size() - 1);
   Entry.Input.Text = ";";
-  if (transact(std::move(Entry)).Accepted)
+  if (transact(std::move(Entry), {.Next = Next}).Accepted)
     append_range(Accepted, Comments);
   else
     loadHeaders();

@@ -69,7 +69,8 @@ std::string stringLiteral(StringRef Text) {
   return Literal + "\"";
 }
 
-std::string callOfMain(ArrayRef<std::string> Arguments) {
+Submission callOfMain(StringRef Program, std::vector<std::string> Arguments) {
+  Arguments.insert(Arguments.begin(), Program.str());
   std::string Text = "{ ";
   std::string Pointers;
   for (const auto &[Index, Argument] : enumerate(Arguments)) {
@@ -77,8 +78,9 @@ std::string callOfMain(ArrayRef<std::string> Arguments) {
     Text += "static char " + Name + "[] = " + stringLiteral(Argument) + "; ";
     Pointers += Name + ", ";
   }
-  return Text + "static char *__all[] = {" + Pointers + "nullptr}; ::__curepl::runMain(" +
-         std::to_string(Arguments.size()) + ", __all); }";
+  Text += "static char *__all[] = {" + Pointers + "nullptr}; ::__curepl::runMain(" +
+          std::to_string(Arguments.size()) + ", __all); }";
+  return {.Text = Text, .IsProgram = true, .IsGenerated = true};
 }
 
 Expected<std::string> includeOf(const std::string &Path) {
@@ -163,15 +165,14 @@ std::optional<std::string> Loader::findLibrary(StringRef Name) const {
   return std::nullopt;
 }
 
-Verdict Loader::include(const std::string &Path, bool IsProgram) {
+Verdict Loader::include(const std::string &Path, const Submission *Next) {
   Expected<std::string> Text = includeOf(Path);
   if (!Text) {
     Core.fail(toString(Text.takeError()));
     return {};
   }
-  if (IsProgram)
-    Core.expectHeaders(Core.openingHeaders(contentsOf(Path)));
-  return Core.submit({.Text = *Text, .PrintValue = false, .Reload = Path, .IsGenerated = true});
+  return Core.submit(
+      {.Text = *Text, .PrintValue = false, .Reload = Path, .IsGenerated = true, .Next = Next});
 }
 
 Error Loader::loadLibrary(StringRef Name) {
@@ -239,12 +240,6 @@ Error Loader::runProgram(StringRef Call, const std::vector<std::string> &Argumen
   return runFile(Call, &Arguments);
 }
 
-void Loader::callMain(StringRef Name, const std::vector<std::string> &Arguments) {
-  std::vector<std::string> All{Name.str()};
-  append_range(All, Arguments);
-  Core.submit({.Text = callOfMain(All), .IsProgram = true, .IsGenerated = true});
-}
-
 bool Loader::formProgram(ArrayRef<std::string> Names) const {
   const auto *Main =
       find_if(Names, [this](StringRef Name) { return definesMain(findSource(Name).value_or("")); });
@@ -258,7 +253,8 @@ bool Loader::formProgram(ArrayRef<std::string> Names) const {
 }
 
 Error Loader::runFiles(ArrayRef<std::string> Names, const std::vector<std::string> &Arguments) {
-  Submission Program{.Text = ";", .PrintValue = false, .IsGenerated = true};
+  const Submission Main = callOfMain(Names[0], Arguments);
+  Submission Program{.Text = ";", .PrintValue = false, .IsGenerated = true, .Next = &Main};
   for (const std::string &Name : Names) {
     const std::optional<std::string> Path = findSource(Name);
     if (!Path && !findLibrary(Name))
@@ -274,7 +270,7 @@ Error Loader::runFiles(ArrayRef<std::string> Names, const std::vector<std::strin
     Program.Units.push_back({*Text, Core.openingHeaders(contentsOf(*Path)), Core.IncludeFolders});
   }
   if (Core.submit(Program).Accepted)
-    callMain(Names[0], Arguments);
+    Core.submit(Main);
   return Error::success();
 }
 
@@ -288,11 +284,16 @@ Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArg
     return Error::success();
   }
 
-  const Verdict Loaded = include(*Path, ProgramArguments != nullptr);
+  std::optional<Submission> Main;
+  if (ProgramArguments) {
+    Main = callOfMain(Name, *ProgramArguments);
+    Core.expectHeaders(Core.openingHeaders(contentsOf(*Path)));
+  }
+  const Verdict Loaded = include(*Path, Main && definesMain(*Path) ? &*Main : nullptr);
   if (!Loaded.Accepted)
     return Error::success();
-  if (ProgramArguments && is_contained(Loaded.Functions, "main"))
-    callMain(Name, *ProgramArguments);
+  if (Main && is_contained(Loaded.Functions, "main"))
+    Core.submit(*Main);
   else
     callNamesake(*Path, Arguments, Loaded.Functions);
   return Error::success();

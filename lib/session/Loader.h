@@ -40,8 +40,7 @@ private:
   llvm::Error runFile(llvm::StringRef Call, const std::vector<std::string> *ProgramArguments);
   std::optional<std::string> findSource(llvm::StringRef Name) const;
   std::optional<std::string> findLibrary(llvm::StringRef Name) const;
-  Verdict include(const std::string &Path, bool IsProgram = false);
-  void callMain(llvm::StringRef Name, const std::vector<std::string> &Arguments);
+  Verdict include(const std::string &Path, const Submission *Next = nullptr);
   void callNamesake(const std::string &Path, llvm::StringRef Arguments,
                     llvm::ArrayRef<std::string> Defined);
 

@@ -38,15 +38,22 @@ bool Session::Parts::isAcceptable(StringRef Text) {
   return false;
 }
 
-void Session::Parts::run(const Chunk &Input) {
+void Session::Parts::run(const Chunk &Input, StringRef Following) {
   if (Core.hasExited())
     return;
   if (!Input.HasCode)
     return Core.recordComment(Input.Text);
-  const Verdict Result = Core.submit({.Text = Input.Text,
-
-                                      .PrintValue = !Meta.RawInput,
-                                      .MayContinue = Input.MayContinue});
+  const auto SubmissionOf = [this](const Chunk &Each) {
+    return Submission{
+        .Text = Each.Text, .PrintValue = !Meta.RawInput, .MayContinue = Each.MayContinue};
+  };
+  const std::optional<Chunk> Foreseen = Lines.foresee(Following, [this](StringRef Line) {
+    return Meta.recognises(Line) || Meta.cancelsInput(Line);
+  });
+  const Submission Next = SubmissionOf(Foreseen.value_or(Chunk()));
+  Submission Own = SubmissionOf(Input);
+  Own.Next = Foreseen ? &Next : nullptr;
+  const Verdict Result = Core.submit(Own);
   if (Result.Lacks != Sequel::None)
     Lines.reopen(Input.Text, completenessOf(Result.Lacks));
   else if (!Result.Accepted && StringRef(Input.Text).contains('#'))
@@ -102,7 +109,7 @@ std::unique_ptr<Session> Session::start(const Options &Given) {
   return std::unique_ptr<Session>(new Session(std::move(Self)));
 }
 
-void Session::addLine(std::string_view Text) {
+void Session::addLine(std::string_view Text, std::string_view Following) {
   StringRef Line(Text);
   Line.consume_front(ByteOrderMark);
   Line.consume_back("\r");
@@ -120,7 +127,7 @@ void Session::addLine(std::string_view Text) {
     Self->runCommand(Line);
   } else if (!Self->Lines.isEmpty() || !Line.starts_with("#!")) {
     for (const Chunk &Input : Self->Lines.addLine(Line))
-      Self->run(Input);
+      Self->run(Input, Input.MayContinue ? Following : "");
   }
   Self->Out.flush();
 }
@@ -155,7 +162,7 @@ void Session::runArgument(const std::string &Input, const std::vector<std::strin
   }
   for (const StringRef Line : split(Script, '\n'))
     if (!hasEnded())
-      addLine(Line);
+      addLine(Line, Script.substr(Line.end() - Script.begin() + 1));
   endOfInput();
 }
 

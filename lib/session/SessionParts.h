@@ -12,7 +12,7 @@ struct Session::Parts {
 
   /// Reports text that is too long or is not UTF-8.
   bool isAcceptable(llvm::StringRef Text);
-  void run(const Chunk &Input);
+  void run(const Chunk &Input, llvm::StringRef Following = {});
   void runWaitingInput();
   void runCommand(llvm::StringRef Line, const SourcePlace &Origin = {});
   /// For when inputs were taken back, and their macros with them.

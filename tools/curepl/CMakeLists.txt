@@ -10,8 +10,8 @@ target_include_directories(curepl_flags PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(curepl_flags SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(curepl_flags PUBLIC CUREPL_VERSION="${PROJECT_VERSION}")
 
-add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Prompt.cpp doctor/Doctor.cpp
-               doctor/Files.cpp doctor/Gpu.cpp doctor/Headers.cpp doctor/Toolkit.cpp doctor/Trial.cpp)
+add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Pipe.cpp Prompt.cpp
+               doctor/Doctor.cpp doctor/Files.cpp doctor/Gpu.cpp doctor/Headers.cpp doctor/Toolkit.cpp doctor/Trial.cpp)
 target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler curepl_executor
                       cuda_headers ${LIBEDIT})
 target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR})

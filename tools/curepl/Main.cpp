@@ -1,6 +1,7 @@
 // One binary plays every role: the user's session, and the compilers and executor that it starts.
 #include "CommandLine.h"
 #include "KernelSpec.h"
+#include "Pipe.h"
 #include "Prompt.h"
 #include "StartupFiles.h"
 #include "compiler/Compiler.h"
@@ -33,21 +34,6 @@ Channel channelToSession() {
   for (const int Inherited : {ChannelDescriptor, LifelineDescriptor})
     fcntl(Inherited, F_SETFD, FD_CLOEXEC);
   return Channel(Descriptor(ChannelDescriptor));
-}
-
-/// A program that drives the session answers sooner than this.
-constexpr std::chrono::milliseconds PauseBeforeIdle(10);
-
-void readStandardInput(Session &Interpreter) {
-  // Not a byte ahead: the next line may be meant for user code.
-  std::setvbuf(stdin, nullptr, _IONBF, 0);
-  for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);) {
-    Interpreter.addLine(Line);
-    if (!inputIsWaiting(PauseBeforeIdle))
-      Interpreter.idle();
-  }
-  if (!Interpreter.hasEnded())
-    Interpreter.endOfInput();
 }
 
 int installKernel(const CommandLine &Command) {
@@ -94,7 +80,7 @@ int runSession(CommandLine Command) {
     else if (AtTerminal)
       runPrompt(*Interpreter, Chosen.Program);
     else
-      readStandardInput(*Interpreter);
+      runPipe(*Interpreter);
   }
   const int Status = Interpreter->finish(/*CountFailures=*/!AtTerminal);
   std::signal(SIGINT, SIG_DFL);

@@ -1,13 +1,13 @@
 #include "Prompt.h"
 
 #include "HistoryFile.h"
+#include "Pipe.h"
 #include "support/Environment.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include <clocale>
 #include <histedit.h>
-#include <poll.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -138,11 +138,6 @@ private:
 };
 
 } // namespace
-
-bool inputIsWaiting(std::chrono::milliseconds Within) {
-  pollfd Input{STDIN_FILENO, POLLIN, 0};
-  return poll(&Input, 1, static_cast<int>(Within.count())) > 0;
-}
 
 void runPrompt(Session &Interpreter, StringRef Program) {
   // libedit drops non-ASCII characters in the C locale.

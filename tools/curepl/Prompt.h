@@ -3,14 +3,10 @@
 
 #include "curepl/Session.h"
 #include "llvm/ADT/StringRef.h"
-#include <chrono>
 
 namespace curepl {
 
 /// Reads and runs lines until the session ends or the user types Ctrl-D. `Program` is this binary.
 void runPrompt(Session &Interpreter, llvm::StringRef Program);
-
-/// Whether reading the standard input would not block.
-bool inputIsWaiting(std::chrono::milliseconds Within = {});
 
 } // namespace curepl

@@ -94,9 +94,9 @@ void HostBackend::findRoots(Job &Work, const SymbolSet &Changed, const ParsedInp
   // State that belongs to this input must not wait for a later one, which may be undone. A weak
   // variable is a library's, like the table that draws all of NVTX into any session with CUB.
   for (Symbol *Each : Changed)
-    if (const GlobalVariable *Variable = Each->variable();
-        Variable && !Variable->isConstant() && !Variable->hasWeakAnyLinkage() &&
-        !isLibraryHint(*Each))
+    if (const GlobalVariable *Variable = Each->variable(); Variable && !Variable->isConstant() &&
+                                                           !Variable->hasWeakAnyLinkage() &&
+                                                           !isLibraryHint(*Each))
       Work.Roots.insert(Each);
   for (Symbol *Each : affectedBy(Changed))
     if (Each->function() && !isLibraryHint(*Each) &&
