@@ -20,6 +20,7 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
                     -ffunction-sections -fdata-sections)
 
 add_subdirectory(lib)
+add_subdirectory(tools/worker)
 add_subdirectory(tools/curepl)
 add_subdirectory(tools/kernel)
 if(CUREPL_TESTS)

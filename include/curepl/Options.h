@@ -49,8 +49,7 @@ struct Options {
   /// The first input follows at once, so the compilers wait to see which headers it opens with. A
   /// failure to start them is then reported at that input, and ends the session.
   bool InputIsReady = false;
-  /// The curepl binary, which the session runs as its compilers and executor; empty for the one
-  /// that is installed with the library.
+  /// The curepl binary of the installation to use; empty for the one that has this library.
   std::string Program;
   /// Null for this process's own standard streams. It must outlive the session.
   Listener *Receiver = nullptr;

@@ -3,6 +3,7 @@
 #include "compiler/SourceUnits.h"
 #include "compiler/device/DeviceBackend.h"
 #include "compiler/frontend/Frontend.h"
+#include "compiler/frontend/Invocation.h"
 #include "compiler/host/HostBackend.h"
 #include "support/Error.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -109,6 +110,12 @@ private:
         Cause && !Listing.Failure.empty() && StringRef(Question.Subject).contains('<'))
       Listing.Failure = Cause->Message;
     Session.send(Listing);
+  }
+
+  void handle(const ListHeaderFolders &Request) {
+    Answer Folders;
+    Folders.Failure = toString(headerFolders(Request.Config).moveInto(Folders.Lines));
+    Session.send(Folders);
   }
 
   void handle(const ForkCompiler &) {

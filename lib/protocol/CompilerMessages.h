@@ -170,6 +170,12 @@ struct Query {
   auto fields() { return std::tie(Topic, Subject, IncludeFolders); }
 };
 
+/// Answered with the folders that such a compiler would search for headers, in order.
+struct ListHeaderFolders {
+  StartCompiler Config;
+  auto fields() { return std::tie(Config); }
+};
+
 struct Answer {
   std::vector<std::string> Lines;
   std::string Failure;
@@ -177,7 +183,8 @@ struct Answer {
   auto fields() { return std::tie(Lines, Failure); }
 };
 
-using CompilerRequest = std::variant<StartCompiler, CompileInput, ForkCompiler, Query>;
+using CompilerRequest =
+    std::variant<StartCompiler, CompileInput, ForkCompiler, Query, ListHeaderFolders>;
 
 struct ForkReply {
   int Process = 0;

@@ -1,4 +1,4 @@
-// How the session starts the curepl binary as a compiler or as the executor.
+// How the session starts curepl-worker as a compiler or as the executor.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

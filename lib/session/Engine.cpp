@@ -32,7 +32,7 @@ Engine::Engine(Options Given, Toolchain Tools, Console &Out, const Interrupts &K
       Tools(std::move(Tools)), Out(Out), Keys(Keys), Compiling(Out, Keys), Executor(Out, Keys) {}
 
 Error Engine::launchExecutor() {
-  return Executor.launch(Chosen.Program, {Tools.cudaLibraryFolders(),
+  return Executor.launch(Tools.worker(), {Tools.cudaLibraryFolders(),
                                           Chosen.CheckKernels ? DeviceChoice::Cpu : Chosen.Device});
 }
 
@@ -41,7 +41,7 @@ Error Engine::start() {
   if (!Chosen.TempsFolder.empty())
     if (const std::error_code Failed = sys::fs::create_directories(Chosen.TempsFolder))
       return failure("--save-temps: " + Chosen.TempsFolder + ": " + Failed.message());
-  if (Error Failed = joinErrors(launchExecutor(), Compiling.launch(Chosen.Program, IsCuda)))
+  if (Error Failed = joinErrors(launchExecutor(), Compiling.launch(Tools.worker(), IsCuda)))
     return Failed;
   if (!IsCuda)
     Compiling.host().configure(Tools.compiler(false, ""));
@@ -274,7 +274,7 @@ Expected<std::vector<std::string>> Engine::list(const Query &Question,
   StartCompiler Config = Tools.compiler(true, Architecture);
   Config.Headers = Compiling.headers();
   Config.TempsFolder.clear();
-  CompilerClient Other(Chosen.Program, Config);
+  CompilerClient Other(Tools.worker(), Config);
   if (errorToBool(Other.rollBack(Accepted)))
     return failure("the session does not compile for " + Architecture);
   return Other.ask(Question, Keys);

@@ -65,8 +65,10 @@ Expected<Toolchain> Toolchain::find(const Options &Chosen) {
   Found.Chosen = Chosen;
   const std::string Prefix = grandparentOf(Chosen.Program);
   Found.Resources = Prefix + "/lib/curepl";
-  if (!sys::fs::exists(Found.Resources))
-    return failure("the installation is incomplete: " + Found.Resources + " is missing");
+  Found.Worker = Prefix + "/libexec/curepl-worker";
+  for (const std::string &Part : {Found.Resources, Found.Worker})
+    if (!sys::fs::exists(Part))
+      return failure("the installation is incomplete: " + Part + " is missing");
   Found.Conda = condaEnvironment(Prefix);
   if (Chosen.Source == Language::Cuda)
     if (Error Failed = Found.findCuda())
@@ -157,7 +159,7 @@ StartCompiler Toolchain::compiler(bool ForDevice, const std::string &Architectur
     // A null pointer must fault and an endless loop must loop, for the session to recover.
     Add({"-fno-delete-null-pointer-checks", "-fno-finite-loops"});
     // DWARF 5 would hash every header again for each input.
-    Add({"-gline-tables-only", "-fdebug-default-version=4"});
+    Add({"-gline-tables-only", "-fdebug-default-version=4", "-gno-key-instructions"});
   }
 
   if (Chosen.Source == Language::Cxx) {

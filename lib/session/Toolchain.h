@@ -21,6 +21,8 @@ public:
 
   static llvm::Expected<Toolchain> find(const Options &Chosen);
 
+  /// The program that runs as a compiler or as the executor.
+  const std::string &worker() const { return Worker; }
   StartCompiler compiler(bool ForDevice, const std::string &Architecture) const;
 
   /// Later ones only supply the libraries that the first lacks, as one from conda often does.
@@ -35,6 +37,7 @@ private:
 
   Options Chosen;
   std::string Resources;
+  std::string Worker;
   /// The conda environment that has the C++ library, if the machine's own is not to be used.
   std::string Conda;
   std::vector<Toolkit> Toolkits;

@@ -12,12 +12,9 @@ target_compile_definitions(curepl_flags PUBLIC CUREPL_VERSION="${PROJECT_VERSION
 
 add_executable(curepl HistoryFile.cpp KernelSpec.cpp Main.cpp Pipe.cpp Prompt.cpp
                doctor/Doctor.cpp doctor/Files.cpp doctor/Gpu.cpp doctor/Headers.cpp doctor/Toolkit.cpp doctor/Trial.cpp)
-target_link_libraries(curepl PRIVATE curepl_flags curepl_session curepl_compiler curepl_executor
-                      cuda_headers ${LIBEDIT})
+target_link_libraries(curepl PRIVATE curepl_flags curepl_session cuda_headers ${LIBEDIT})
 target_include_directories(curepl SYSTEM PRIVATE ${LIBEDIT_INCLUDE_DIR})
-# Not position-independent: relocating Clang and LLVM would add milliseconds to every process.
 target_link_options(curepl PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
-# gdb finds the code of inputs through these, in a stripped binary too.
-target_link_options(curepl PRIVATE "LINKER:--export-dynamic-symbol=__jit_debug_*")
+add_dependencies(curepl curepl-worker)
 set_target_properties(curepl PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install_relocatable(curepl bin)

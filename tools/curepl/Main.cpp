@@ -1,18 +1,15 @@
-// One binary plays every role: the user's session, and the compilers and executor that it starts.
+// The `curepl` command: a session that reads a terminal, a pipe or files.
 #include "CommandLine.h"
 #include "KernelSpec.h"
 #include "Pipe.h"
 #include "Prompt.h"
 #include "StartupFiles.h"
-#include "compiler/Compiler.h"
 #include "doctor/Doctor.h"
-#include "executor/Executor.h"
-#include "protocol/Worker.h"
 #include "support/Environment.h"
 #include "llvm/Support/FileSystem.h"
 #include <csignal>
-#include <fcntl.h>
 #include <iostream>
+#include <unistd.h>
 
 using namespace curepl;
 using namespace llvm;
@@ -28,12 +25,6 @@ void forwardInterrupts(Session &Interpreter) {
   struct sigaction Action{};
   Action.sa_handler = [](int) { Interruptible->interrupt(); };
   sigaction(SIGINT, &Action, nullptr);
-}
-
-Channel channelToSession() {
-  for (const int Inherited : {ChannelDescriptor, LifelineDescriptor})
-    fcntl(Inherited, F_SETFD, FD_CLOEXEC);
-  return Channel(Descriptor(ChannelDescriptor));
 }
 
 int installKernel(const CommandLine &Command) {
@@ -90,11 +81,6 @@ int runSession(CommandLine Command) {
 } // namespace
 
 int main(int Count, const char **Arguments) {
-  if (Count == 2 && Arguments[1] == CompilerFlag)
-    runCompiler(channelToSession());
-  if (Count == 2 && Arguments[1] == ExecutorFlag)
-    runExecutor(channelToSession());
-
   Expected<CommandLine> Command = parseCommandLine(ArrayRef(Arguments, Count).drop_front());
   if (!Command) {
     errs() << "error: " << toString(Command.takeError()) << '\n';

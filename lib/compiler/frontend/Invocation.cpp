@@ -50,6 +50,19 @@ llvm::Expected<std::shared_ptr<CompilerInvocation>> createInvocation(const Start
   return Invocation;
 }
 
+llvm::Expected<std::vector<std::string>> headerFolders(const StartCompiler &Config) {
+  auto Invocation = createInvocation(Config);
+  if (!Invocation)
+    return Invocation.takeError();
+  std::vector<HeaderSearchOptions::Entry> &Entries =
+      (*Invocation)->getHeaderSearchOpts().UserEntries;
+  // The groups are searched in turn, whatever the order of the flags.
+  std::ranges::stable_sort(Entries, {}, &HeaderSearchOptions::Entry::Group);
+  std::vector<std::string> Folders(Entries.size());
+  std::ranges::transform(Entries, Folders.begin(), &HeaderSearchOptions::Entry::Path);
+  return Folders;
+}
+
 std::string takeUserDirectives(CompilerInvocation &Invocation) {
   std::string Directives;
   llvm::erase_if(Invocation.getPreprocessorOpts().Macros, [&](const auto &Macro) {

@@ -16,4 +16,7 @@ createInvocation(const StartCompiler &Config);
 /// needs no PCH of its own.
 std::string takeUserDirectives(clang::CompilerInvocation &Invocation);
 
+/// In the order in which they are searched.
+llvm::Expected<std::vector<std::string>> headerFolders(const StartCompiler &Config);
+
 } // namespace curepl

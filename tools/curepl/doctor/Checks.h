@@ -18,7 +18,7 @@ std::vector<Finding> checkGpu();
 /// The CUDA toolkit, and its optional parts.
 std::vector<Finding> checkToolkit(const Options &Chosen);
 /// The headers of the C++ library and of the C library.
-std::vector<Finding> checkHeaders(const StartCompiler &Config);
+std::vector<Finding> checkHeaders(const std::string &Worker, const StartCompiler &Config);
 Finding checkCache(const std::string &Folder);
 Finding checkNotebookKernel(llvm::StringRef Program);
 

@@ -38,7 +38,7 @@ bool runDoctor(const Options &Chosen, raw_ostream &Out) {
     if (Chosen.Source == Language::Cuda)
       print(doctor::checkToolkit(Chosen), Out);
     const StartCompiler Config = Tools->compiler(/*ForDevice=*/false, /*Architecture=*/"");
-    print(doctor::checkHeaders(Config), Out);
+    print(doctor::checkHeaders(Tools->worker(), Config), Out);
     print(doctor::checkCache(Config.CacheFolder), Out);
   }
   print(doctor::checkNotebookKernel(Chosen.Program), Out);

@@ -1,9 +1,7 @@
-// Asks Clang's driver where the compilers will look, so that the answer cannot differ from theirs.
+// Asks a compiler where it will look, so that the answer cannot differ from a session's.
 #include "doctor/Checks.h"
 
-#include "compiler/frontend/Invocation.h"
-#include "clang/Frontend/CompilerInvocation.h"
-#include "clang/Lex/HeaderSearchOptions.h"
+#include "session/WorkerProcess.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -11,27 +9,30 @@ using namespace llvm;
 namespace curepl::doctor {
 namespace {
 
-Finding findHeader(const clang::HeaderSearchOptions &Search, const char *Subject,
-                   const std::string &Header, const char *Remedy) {
-  for (const clang::HeaderSearchOptions::Entry &Entry : Search.UserEntries)
-    if (SmallString<128> Folder;
-        sys::fs::exists(Entry.Path + "/" + Header) && !sys::fs::real_path(Entry.Path, Folder))
-      return {Subject, Folder.str().str()};
+Finding findHeader(ArrayRef<std::string> Folders, const char *Subject, const std::string &Header,
+                   const char *Remedy) {
+  for (const StringRef Folder : Folders)
+    if (SmallString<128> Real;
+        sys::fs::exists(Folder + "/" + Header) && !sys::fs::real_path(Folder, Real))
+      return {Subject, Real.str().str()};
   return {Subject, "no folder has <" + Header + ">", Remedy};
 }
 
 } // namespace
 
-std::vector<Finding> checkHeaders(const StartCompiler &Config) {
-  auto Invocation = createInvocation(Config);
-  if (!Invocation)
-    return {{"C++ headers", toString(Invocation.takeError()), "Correct the compiler flags."}};
-  clang::HeaderSearchOptions &Search = (*Invocation)->getHeaderSearchOpts();
-  // The groups are searched in turn, whatever the order of the flags.
-  std::ranges::stable_sort(Search.UserEntries, {}, &clang::HeaderSearchOptions::Entry::Group);
-  return {findHeader(Search, "C++ headers", "cstdio",
+std::vector<Finding> checkHeaders(const std::string &Worker, const StartCompiler &Config) {
+  Channel Compiler;
+  const auto Process =
+      expectedToOptional(WorkerProcess::spawn(Worker, WorkerProcess::Role::Compiler, Compiler));
+  Compiler.send(CompilerRequest(ListHeaderFolders{Config}));
+  const std::optional<Answer> Folders = Compiler.receive<Answer>();
+  if (!Folders)
+    return {{"Compiler", Worker + " does not run", "Install curepl again."}};
+  if (!Folders->Failure.empty())
+    return {{"C++ headers", Folders->Failure, "Correct the compiler flags."}};
+  return {findHeader(Folders->Lines, "C++ headers", "cstdio",
                      "Install g++, in the version of the newest gcc on this machine."),
-          findHeader(Search, "C headers", "stdio.h",
+          findHeader(Folders->Lines, "C headers", "stdio.h",
                      "Install the C library's headers: libc6-dev or glibc-devel.")};
 }
 
