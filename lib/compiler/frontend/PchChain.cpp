@@ -4,7 +4,9 @@
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,12 +35,32 @@ void useHugePages() {
           MADV_HUGEPAGE);
 }
 
+/// A PCH lists the functions whose wrong-side calls are still to be reported, but not the reports.
+/// Every session would read all those functions, for 15 to 40 ms, and find nothing.
+class DeferredChecks : public SemaConsumer {
+  void InitializeSema(Sema &Started) override { Analysis = &Started; }
+  void HandleTranslationUnit(ASTContext &) override {
+    Analysis->emitDeferredDiags();
+    Analysis->DeclsToCheckForDeferredDiags.clear();
+  }
+
+  Sema *Analysis = nullptr;
+};
+
 class PrecompileAction : public GeneratePCHAction {
 public:
   /// Its parent was loaded.
   bool Began = false;
 
 private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Steps;
+    Steps.push_back(std::make_unique<DeferredChecks>());
+    Steps.push_back(GeneratePCHAction::CreateASTConsumer(Compiler, File));
+    return Steps.back() ? std::make_unique<MultiplexConsumer>(std::move(Steps)) : nullptr;
+  }
+
   void ExecuteAction() override {
     Began = true;
     CompilerInstance &Compiler = getCompilerInstance();
