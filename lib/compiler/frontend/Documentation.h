@@ -1,4 +1,4 @@
-// What a notebook shows for a name: its declaration, where that is, and the comment above it.
+// What a notebook shows for a name: its declaration, where that is, and its comment.
 #pragma once
 
 #include "clang/AST/Decl.h"
