@@ -16,11 +16,19 @@ constexpr size_t TailSize = 4 << 10;
 constexpr auto MessageInterval = 1100us;
 constexpr auto Burst = 200 * MessageInterval;
 
+nl::json formsOf(const Listener::Value &Shown) {
+  nl::json Forms = nl::json::parse(Shown.Bundle, nullptr, /*allow_exceptions=*/false);
+  if (!Forms.is_object())
+    Forms = nl::json::object();
+  Forms.emplace("text/plain", Shown.Text);
+  return Forms;
+}
+
 } // namespace
 
-void CellOutput::beginCell(int Number, const xeus::execute_request_config &Config) {
-  CellNumber = Number;
-  Request = Config;
+void CellOutput::beginCell(Cell Given) {
+  Current = Given;
+  SilentResult = nl::json::object();
   ForText.refill();
   ForDisplays.refill();
 }
@@ -30,11 +38,12 @@ nl::json CellOutput::endCell() {
   if (const size_t Count = std::exchange(DisplaysLeftOut, 0))
     publish(Stream::Errors,
             "[too much output: " + std::to_string(Count) + " pictures or values are left out]\n");
-  Request.allow_stdin = false;
+  // Threads may go on writing, but cannot ask for input.
+  const bool WasSilent = std::exchange(Current, {.Number = Current.Number}).IsSilent;
   if (Traceback.empty())
     return xeus::create_successful_reply();
   const std::string Name = FirstFailure.starts_with("interrupted") ? "Interrupted" : "Error";
-  if (!Request.silent)
+  if (!WasSilent)
     Jupyter.publish_execution_error(Name, FirstFailure, Traceback);
   return xeus::create_error_reply(Name, FirstFailure, std::exchange(Traceback, {}));
 }
@@ -50,26 +59,27 @@ void CellOutput::publish(Stream To, std::string_view Text) {
 }
 
 void CellOutput::publishLeftOut() {
-  if (LeftOut == 0)
-    return;
-  // From the start of a line, if there is one.
-  const std::string Kept = LeftOut > TailSize ? Tail.substr(Tail.find('\n') + 1) : Tail;
-  if (LeftOut > Kept.size())
-    publish(Stream::Errors, "\n[too much output: " + std::to_string(LeftOut - Kept.size()) +
-                                " bytes are left out; `.> FILE` saves all]\n");
-  publish(Stream::Output, Kept);
-  LeftOut = 0;
-  Tail.clear();
+  for (const auto &[To, Text] : std::exchange(LeftOut, {})) {
+    // From the start of a line, if there is one.
+    const std::string Kept =
+        Text.Size > TailSize ? Text.Tail.substr(Text.Tail.find('\n') + 1) : Text.Tail;
+    if (Text.Size > Kept.size())
+      publish(Stream::Errors, "\n[too much output: " + std::to_string(Text.Size - Kept.size()) +
+                                  " bytes are left out; `" + (To == Stream::Output ? ".>" : ".2>") +
+                                  " FILE` saves all]\n");
+    publish(To, Kept);
+  }
 }
 
 void CellOutput::print(Stream To, std::string_view Text) {
-  if (Request.silent)
+  if (Current.IsSilent)
     return;
   const Clock::time_point Now = Clock::now();
   const Clock::duration Pause = Now - std::exchange(LastPrint, Now);
   // Once text is being left out, only a calmer spell ends that.
-  if ((LeftOut != 0 && Pause < 20ms) || !ForText.take(Text.size())) {
-    LeftOut += Text.size();
+  if ((!LeftOut.empty() && Pause < 20ms) || !ForText.take(Text.size())) {
+    auto &[Size, Tail] = LeftOut[To];
+    Size += Text.size();
     Tail = llvm::StringRef(Tail.append(Text)).take_back(TailSize).str();
     return;
   }
@@ -85,26 +95,25 @@ void CellOutput::fail(std::string_view Summary, std::string_view Report) {
 }
 
 void CellOutput::show(const Value &Shown) {
-  if (Request.silent)
+  if (Current.IsSilent) {
+    if (Shown.IsResult)
+      SilentResult = formsOf(Shown);
     return;
+  }
   if (!Shown.IsResult && !ForDisplays.take(Shown.Text.size() + Shown.Bundle.size())) {
     ++DisplaysLeftOut;
     return;
   }
-  nl::json Forms = nl::json::parse(Shown.Bundle, nullptr, /*allow_exceptions=*/false);
-  if (!Forms.is_object())
-    Forms = nl::json::object();
-  Forms.emplace("text/plain", Shown.Text);
   publishLeftOut();
   pace();
   if (Shown.IsResult)
-    Jupyter.publish_execution_result(CellNumber, std::move(Forms), nl::json::object());
+    Jupyter.publish_execution_result(Current.Number, formsOf(Shown), nl::json::object());
   else
-    Jupyter.display_data(std::move(Forms), nl::json::object(), nl::json::object());
+    Jupyter.display_data(formsOf(Shown), nl::json::object(), nl::json::object());
 }
 
 std::optional<std::string> CellOutput::readLine() {
-  if (!Request.allow_stdin)
+  if (!Current.TakesInput)
     return std::nullopt;
   Interrupts.BreaksWait = true;
   const llvm::scope_exit Done([this] { Interrupts.BreaksWait = false; });

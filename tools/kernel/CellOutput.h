@@ -8,6 +8,7 @@
 #include "Interrupter.h"
 #include "curepl/Listener.h"
 #include <chrono>
+#include <map>
 #include <xeus/xinterpreter.hpp>
 
 namespace curepl {
@@ -17,9 +18,18 @@ public:
   CellOutput(xeus::xinterpreter &Jupyter, Interrupter &Interrupts)
       : Jupyter(Jupyter), Interrupts(Interrupts) {}
 
-  void beginCell(int Number, const xeus::execute_request_config &Config);
+  struct Cell {
+    int Number;
+    bool IsSilent;
+    bool TakesInput;
+  };
+  static constexpr Cell Silent{.IsSilent = true};
+
+  void beginCell(Cell Given);
   /// Publishes the cell's errors, and returns the reply to its request.
   nl::json endCell();
+  /// The forms of the last cell's result, if that cell was silent.
+  const nl::json &silentResult() const { return SilentResult; }
 
   void print(Stream To, std::string_view Text) override;
   void fail(std::string_view Summary, std::string_view Report) override;
@@ -35,9 +45,9 @@ private:
 
   xeus::xinterpreter &Jupyter;
   Interrupter &Interrupts;
-  int CellNumber = 0;
   /// Until the first cell, there is nobody to tell.
-  xeus::execute_request_config Request{.silent = true};
+  Cell Current = Silent;
+  nl::json SilentResult;
 
   std::string FirstFailure;
   std::vector<std::string> Traceback;
@@ -47,8 +57,11 @@ private:
   Allowance ForDisplays{{.Full = 64 << 20, .BytesPerSecond = 1 << 20, .LeastCost = 64 << 10}};
   Clock::time_point LastPrint;
   Clock::time_point NextMessage;
-  size_t LeftOut = 0;
-  std::string Tail;
+  struct LeftOutText {
+    size_t Size = 0;
+    std::string Tail;
+  };
+  std::map<Stream, LeftOutText> LeftOut;
   size_t DisplaysLeftOut = 0;
 };
 

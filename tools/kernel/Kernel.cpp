@@ -1,6 +1,7 @@
 #include "Kernel.h"
 
 #include "StartupFiles.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include <csignal>
 #include <xeus/xhelper.hpp>
@@ -34,7 +35,8 @@ StringRef upToCallee(StringRef Code) {
 } // namespace
 
 Kernel::Kernel(Options Chosen)
-    : CommandPrefix(Chosen.CommandPrefix), Interrupts([this] {
+    : Extension(Chosen.Source == Language::Cuda ? ".cu" : ".cpp"),
+      CommandPrefix(Chosen.CommandPrefix), Interrupts([this] {
         if (Session *Target = Running)
           Target->interrupt();
       }) {
@@ -50,30 +52,58 @@ Kernel::Kernel(Options Chosen)
 
 Kernel::~Kernel() {
   // The sockets are closed by now.
-  Output.beginCell(0, {.silent = true});
+  Output.beginCell(CellOutput::Silent);
   if (Interpreter)
     Interpreter->finish();
 }
 
-void Kernel::execute_request_impl(send_reply_callback Reply, int Number, const std::string &Code,
-                                  xeus::execute_request_config Config, nl::json) {
-  if (!Interpreter) {
-    publish_execution_error(StartFailure["ename"], StartFailure["evalue"],
-                            StartFailure["traceback"]);
-    return Reply(StartFailure);
-  }
-  Output.beginCell(Number, Config);
+nl::json Kernel::run(const std::string &Code, const std::string &Name,
+                     const nl::json &Expressions) {
   Running = Interpreter.get();
+  const scope_exit Done([this] { Running = nullptr; });
+  if (IsShuttingDown)
+    return {{"status", "aborted"}};
   // Now, so that what they print has a place.
   if (!std::exchange(HasRunStartupFiles, true))
     for (const std::string &File : findStartupFiles())
       Interpreter->addLine(CommandPrefix + "x " + File);
-  Interpreter->runCell(Code, "In[" + std::to_string(Number) + "]");
-  Running = nullptr;
+  Interpreter->runCell(Code, Name);
   nl::json Answer = Output.endCell();
   if (Interpreter->hasEnded())
     Answer["payload"].push_back({{"source", "ask_exit"}, {"keepkernel", false}});
-  Reply(std::move(Answer));
+  if (Answer["status"] == "ok")
+    for (const auto &[Key, Expression] : Expressions.items())
+      Answer["user_expressions"][Key] = evaluate(Expression);
+  return Answer;
+}
+
+nl::json Kernel::evaluate(const std::string &Expression) {
+  Output.beginCell(CellOutput::Silent);
+  // The brackets make it one input. It is taken back, so that `.undo` and `.restart` never see it.
+  if (Interpreter->runCell("(" + Expression + "\n)", "expression"))
+    Interpreter->runCell(CommandPrefix + "undo");
+  if (nl::json Answer = Output.endCell(); Answer["status"] != "ok")
+    return Answer;
+  return {{"status", "ok"}, {"data", Output.silentResult()}, {"metadata", nl::json::object()}};
+}
+
+void Kernel::execute_request_impl(send_reply_callback Reply, int Number, const std::string &Code,
+                                  xeus::execute_request_config Config, nl::json Expressions) {
+  if (Config.silent && !IsSilent)
+    publish_execution_input(Code, Number);
+  if (!Interpreter) {
+    if (!IsSilent)
+      publish_execution_error(StartFailure["ename"], StartFailure["evalue"],
+                              StartFailure["traceback"]);
+    return Reply(StartFailure);
+  }
+  Output.beginCell({.Number = Number, .IsSilent = IsSilent, .TakesInput = Config.allow_stdin});
+  Reply(run(Code, "In[" + (Config.store_history ? std::to_string(Number) : "") + "]", Expressions));
+  // What threads write after a silent request still goes to the cell before it.
+  if (IsSilent)
+    Parent = LastShown;
+  else
+    LastShown = Parent;
 }
 
 nl::json Kernel::complete_request_impl(const std::string &Code, int Cursor) {
@@ -100,20 +130,23 @@ nl::json Kernel::is_complete_request_impl(const std::string &Code) {
   const Session::Progress Found = Interpreter ? Interpreter->judge(Code) : Session::Progress();
   if (Found.Kind == State::Unfinished)
     return xeus::create_is_complete_reply("incomplete", std::string(2 * Found.OpenBrackets, ' '));
-  return xeus::create_is_complete_reply(Found.Kind == State::Broken ? "invalid" : "complete");
+  return {{"status", Found.Kind == State::Broken ? "invalid" : "complete"}};
 }
 
 nl::json Kernel::kernel_info_request_impl() {
   const std::string Device = Interpreter ? Interpreter->describeDevice() : "";
-  return xeus::create_info_reply("curepl", CUREPL_VERSION, "c++", Standard, "text/x-c++src", ".cu",
-                                 "cuda", std::string("text/x-c++src"), "",
+  return xeus::create_info_reply("curepl", CUREPL_VERSION, "c++", Standard, "text/x-c++src",
+                                 Extension, "cuda", std::string("text/x-c++src"), "",
                                  "curepl " CUREPL_VERSION +
                                      (Device.empty() ? "" : ", device: " + Device));
 }
 
 // These two come on the control thread.
 nl::json Kernel::shutdown_request_impl(bool Restart) {
-  kill(getpid(), SIGINT);
+  IsShuttingDown = true;
+  // Jupyter has just sent an interrupt. A second one loses the destructors, so it gets some time.
+  for (; Running; kill(getpid(), SIGINT))
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
   return xeus::create_shutdown_reply(Restart);
 }
 

@@ -2,10 +2,8 @@
 #include "CommandLine.h"
 #include "History.h"
 #include "Kernel.h"
-#include "ShellLoop.h"
+#include "Server.h"
 #include <iostream>
-#include <xeus-zmq/xcontrol_default_runner.hpp>
-#include <xeus-zmq/xserver_zmq_split.hpp>
 #include <xeus-zmq/xzmq_context.hpp>
 #include <xeus/xkernel.hpp>
 
@@ -16,19 +14,13 @@ namespace {
 void serve(const char *ConnectionFile, const Options &Chosen) {
   const xeus::xconfiguration Connection = xeus::load_configuration(ConnectionFile);
   auto Owned = std::make_unique<Kernel>(Chosen);
-  Session *Interpreter = Owned->session();
-  const auto MakeServer = [Interpreter](xeus::xcontext &Context, const xeus::xconfiguration &Ports,
-                                        nl::json::error_handler_t OnBadText) {
-    return xeus::make_xserver_shell(Context, Ports, OnBadText,
-                                    std::make_unique<xeus::xcontrol_default_runner>(),
-                                    std::make_unique<ShellLoop>(Interpreter));
+  const auto MakeServer = [&Served = *Owned](xeus::xcontext &Context,
+                                             const xeus::xconfiguration &Ports, auto) {
+    return std::make_unique<Server>(Context, Ports, Served);
   };
-  // User code may print bytes that are not UTF-8, which JSON cannot hold.
-  xeus::xkernel Server(Connection, xeus::get_user_name(), xeus::make_zmq_context(),
-                       std::move(Owned), MakeServer, makeHistory(), nullptr,
-                       xeus::make_null_debugger, nl::json::object(),
-                       nl::json::error_handler_t::replace);
-  Server.start();
+  xeus::xkernel(Connection, xeus::get_user_name(), xeus::make_zmq_context(), std::move(Owned),
+                MakeServer, makeHistory())
+      .start();
 }
 
 } // namespace

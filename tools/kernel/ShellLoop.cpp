@@ -3,18 +3,12 @@
 #include <poll.h>
 
 namespace curepl {
-namespace {
-
-/// When a whole notebook is run, the next cell comes sooner than this.
-constexpr int MillisecondsBeforeIdle = 50;
-
-} // namespace
 
 void ShellLoop::waitForWork() {
   pollfd Watched[] = {{get_shell_fd(), POLLIN, 0},
                       {get_shell_controller_fd(), POLLIN, 0},
                       {Interpreter ? Interpreter->outputDescriptor() : -1, POLLIN, 0}};
-  if (poll(Watched, std::size(Watched), HasWorked ? MillisecondsBeforeIdle : -1) == 0) {
+  if (poll(Watched, std::size(Watched), HasWorked ? MillisecondsBetweenCells : -1) == 0) {
     HasWorked = false;
     Interpreter->idle();
   }
@@ -29,7 +23,7 @@ void ShellLoop::run_impl() {
     if (!Ready) {
       waitForWork();
     } else if (std::optional<xeus::xmessage> Request = read_shell(Ready)) {
-      notify_shell_listener(std::move(*Request));
+      Serve(std::move(*Request));
       HasWorked = Interpreter != nullptr;
     } else if (const std::optional<std::string> Order = read_controller(Ready)) {
       if (*Order == "stop")

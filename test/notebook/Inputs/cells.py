@@ -1,64 +1,9 @@
 import re
 import time
 import unittest
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from jupyter_client.manager import start_new_kernel
-
-PATIENCE = 60
-
-
-@dataclass
-class Cell:
-    status: str = ""
-    # Pairs of a kind and its text, with the pieces of a stream joined.
-    outputs: list = field(default_factory=list)
-    forms: dict = field(default_factory=dict)
-
-    def text(self, kind):
-        return "".join(text for each, text in self.outputs if each == kind)
-
-    def add(self, message):
-        content, kind = message["content"], message["msg_type"]
-        if kind == "stream" and self.outputs and self.outputs[-1][0] == content["name"]:
-            self.outputs[-1] = (content["name"], self.outputs[-1][1] + content["text"])
-        elif kind == "stream":
-            self.outputs.append((content["name"], content["text"]))
-        elif kind == "error":
-            self.outputs.append((kind, re.sub(r"\x1b\[.*?m", "", "\n".join(content["traceback"]))))
-        elif "data" in content:
-            self.outputs.append((kind, content["data"]["text/plain"]))
-            self.forms = content["data"]
-
-
-class KernelCase(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.manager, cls.client = start_new_kernel(kernel_name="curepl")
-        cls.addClassCleanup(cls.manager.shutdown_kernel)
-        cls.addClassCleanup(cls.client.stop_channels)
-
-    def run_cell(self, code, on_output=lambda cell: None, **options):
-        cell = Cell()
-
-        def take(message):
-            cell.add(message)
-            if message["msg_type"] == "stream":
-                on_output(cell)
-
-        reply = self.client.execute_interactive(code, output_hook=take, timeout=PATIENCE, **options)
-        cell.status = reply["content"]["status"]
-        return cell
-
-    def assert_result(self, code, expected):
-        cell = self.run_cell(code)
-        self.assertEqual((cell.status, cell.text("execute_result")), ("ok", expected), cell)
-
-    def error_of(self, code, **options):
-        cell = self.run_cell(code, **options)
-        self.assertEqual(cell.status, "error")
-        return cell.text("error")
+from kernel_case import PATIENCE, KernelCase
 
 
 class Code(KernelCase):
@@ -115,7 +60,7 @@ class Code(KernelCase):
         self.assertEqual(self.run_cell(".restart").outputs, [])
 
     def test_completion_counts_characters(self):
-        code = "struct Point { int length; } p; // é\n.O 2\np.le + 1"
+        code = "struct Point { int length; } p; // é𝐚\n.O 2\np.le + 1"
         reply = self.client.complete(code, code.index(" + 1"), reply=True)["content"]
         self.assertEqual(reply["matches"], ["length"])
         self.assertEqual(code[reply["cursor_start"] : reply["cursor_end"]], "le")
@@ -134,6 +79,46 @@ class Code(KernelCase):
             reply = self.client.inspect(code, cursor, reply=True)["content"]
             self.assertRegex(reply["data"]["text/plain"], expected)
         self.assertFalse(self.client.inspect("nothing_here", 3, reply=True)["content"]["found"])
+
+    def comment_of(self, name):
+        text = self.client.inspect(name, reply=True)["content"]["data"]["text/plain"]
+        return re.split(r"\n  at .*\n*", text, maxsplit=1)[1]
+
+    def test_the_toolkit_is_described_without_markup(self):
+        self.run_cell("#include <cuda_fp16.h>")
+        text = self.comment_of("cudaMemcpy")
+        self.assertRegex(text, "^Copies data between host and device\n\nCopies count bytes")
+        self.assertRegex(text, r"\nParameters:\n  dst +- Destination memory address\n  src ")
+        self.assertIn("\nReturns:\n  cudaSuccess,\n", text)
+        for name in ("cudaMemcpy", "cudaMalloc", "cudaStreamCreate"):
+            self.assertNotRegex(self.comment_of(name), r"\\|::|_rt")
+        self.assertIn("\n  cudaMallocHost (C API),\n", self.comment_of("cudaMalloc"))
+        text = self.comment_of("hrcp")
+        self.assertIn("- The reciprocal of a.\n  - hrcp (\\pm 0) returns", text)
+        self.assertNotRegex(text, "formula|reentrant|CUDA_MATH")
+
+    def test_comments_keep_what_is_not_markup(self):
+        self.run_cell(r"""/// @brief Mails a std::list<int> to @p who
+            /// as in me@nowhere.
+            /// @code
+            /// mail(1,
+            ///      2);
+            /// @endcode
+            /// @return Nothing.
+            void mail(int who, int);
+            // Takes \p and ::x.
+            int plain;
+            enum { First, /**< The first. */
+                   Second, ///< The second.
+                   Third };""")
+        self.assertEqual(
+            self.comment_of("mail"),
+            "Mails a std::list<int> to who\nas in me@nowhere.\n\n"
+            "  mail(1,\n       2);\n\nReturns:\n  Nothing.",
+        )
+        self.assertEqual(self.comment_of("plain"), r"Takes \p and ::x.")
+        comments = [self.comment_of(name) for name in ("First", "Second", "Third")]
+        self.assertEqual(comments, ["The first.", "The second.", ""])
 
 
 class Streams(KernelCase):
@@ -180,6 +165,13 @@ class Streams(KernelCase):
         status = Path(f"/proc/{self.manager.provisioner.pid}/status").read_text()
         self.assertLess(int(re.search(r"VmHWM:\s*(\d+)", status)[1]), 150_000)
 
+    def test_the_end_of_a_flood_keeps_its_stream(self):
+        cell = self.run_cell("""std::string line(999999, 'x');
+            for (int i = 0; i < 9; ++i) std::cerr << line << "\\nend\\n";""")
+        self.assertEqual(cell.text("stdout"), "")
+        self.assertIn("bytes are left out", cell.text("stderr"))
+        self.assertTrue(cell.text("stderr").endswith("end\n"))
+
     def test_a_flood_of_pictures_is_cut_short(self):
         cell = self.run_cell("""#include <curepl/Display.h>
             for (int i = 0; i < 3000; ++i) curepl::plot({0, i});
@@ -199,6 +191,13 @@ class Streams(KernelCase):
         )
         self.assertEqual(cell.text("execute_result"), '(std::string) "Ada L12"')
         self.assertEqual(self.run_cell("getchar()", allow_stdin=False).outputs[0][1], "(int) -1")
+
+    def test_unread_input_is_discarded(self):
+        for line in ("ab", "cd"):
+            cell = self.run_cell(
+                "char(getchar())", stdin_hook=lambda _, line=line: self.client.input(line)
+            )
+            self.assertEqual(cell.text("execute_result"), f"(char) '{line[0]}'")
 
 
 class Recovery(KernelCase):
