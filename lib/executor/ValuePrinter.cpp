@@ -1,14 +1,13 @@
 #include "executor/ValuePrinter.h"
 
 #include "executor/ScalarText.h"
+#include "support/OwnMemory.h"
 #include "support/Tables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <sys/mman.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -40,9 +39,7 @@ std::string readSafely(const char *Address, size_t Size) {
   while (Done < Size) {
     const size_t Step =
         std::min(Size - Done, Page - reinterpret_cast<uintptr_t>(Address + Done) % Page);
-    const iovec Into{&Bytes[Done], Step};
-    const iovec From{const_cast<char *>(Address + Done), Step};
-    if (process_vm_readv(getpid(), &Into, 1, &From, 1, 0) <= 0)
+    if (!tryToRead(Address + Done, {&Bytes[Done], Step}))
       break;
     Done += Step;
   }
@@ -55,12 +52,6 @@ APInt loadBits(const char *Address, uint64_t BitOffset, unsigned Width) {
   LoadIntFromMemory(Bytes, reinterpret_cast<const uint8_t *>(Address) + BitOffset / 8,
                     Bytes.getBitWidth() / 8);
   return Bytes.extractBits(Width, BitOffset % 8);
-}
-
-const char *loadPointer(const char *Address) {
-  const char *Pointer = nullptr;
-  std::memcpy(static_cast<void *>(&Pointer), Address, sizeof Pointer);
-  return Pointer;
 }
 
 class Printer {
@@ -208,14 +199,14 @@ private:
       Text += "nullptr_t";
       return;
     case Form::Pointer:
-      return printPointer(loadPointer(Value), Type.Parts.empty() ? nullptr : &part(0));
+      return printPointer(load<const char *>(Value), Type.Parts.empty() ? nullptr : &part(0));
     case Form::String:
-      return printTerminated(part(0), loadPointer(Value));
+      return printTerminated(part(0), load<const char *>(Value));
     case Form::FunctionPointer:
-      Text += "Function @" + addressText(loadPointer(Value));
+      Text += "Function @" + addressText(load<const char *>(Value));
       return;
     case Form::Reference:
-      Text += "@" + addressText(loadPointer(Value));
+      Text += "@" + addressText(load<const char *>(Value));
       return;
     case Form::Array:
       return printArray(part(0), Value, part(0).Size ? Type.Size / part(0).Size : 0);

@@ -5,7 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/FileSystem.h"
-#include <fcntl.h>
+#include "llvm/Support/ScopedPrinter.h"
 #include <iostream>
 
 using namespace llvm;
@@ -35,15 +35,9 @@ constexpr StringLiteral PageHead =
     "table { border-collapse: collapse }\n"
     "td, th { padding: .3em .8em; text-align: right; border-bottom: 1px solid #8884 }</style>\n";
 
-std::string jsonText(const json::Value &Value) {
-  std::string Text;
-  raw_string_ostream(Text) << Value;
-  return Text;
-}
-
 Expected<std::string> contentsOf(const json::Value &Form, const FileType &Type) {
   const std::optional<StringRef> Given = Form.getAsString();
-  std::string Text = Given ? Given->str() : jsonText(Form);
+  std::string Text = Given ? Given->str() : to_string(Form);
   if (!Type.IsBinary)
     return Type.Extension == "html" ? PageHead.str() + Text : Text;
   erase_if(Text, isSpace);
@@ -78,7 +72,8 @@ Error deliver(Picture Drawn, StringRef Stem, Relay *Notebook) {
   std::cout.flush();
   if (Notebook) {
     std::fflush(stdout);
-    Notebook->send({Relayed::Topic::Display, Drawn.Text, jsonText(std::move(Drawn.Forms))});
+    Notebook->send(
+        {Relayed::Topic::Display, Drawn.Text, to_string(json::Value(std::move(Drawn.Forms)))});
     return Error::success();
   }
   std::string Line = Drawn.Text + "\n";

@@ -8,7 +8,6 @@ using namespace llvm;
 namespace curepl::pictures {
 namespace {
 
-constexpr size_t MaxSide = 1024;
 constexpr size_t ScaleSteps = 128;
 
 /// Samples of the viridis colour map, whose lightness rises evenly.
@@ -41,7 +40,8 @@ Axis indexAxis(size_t Count) { return {{-0.5, Count - 0.5}, {.IsWhole = true}}; 
 } // namespace
 
 Expected<Picture> drawHeatMap(const Request &Asked, Device *Cuda) {
-  Expected<Raster> Cells = Raster::read(Asked, Cuda, {MaxSide, false, Source::Also::Nothing});
+  Expected<Raster> Cells =
+      Raster::read(Asked, Cuda, {.KeepsShape = false, .Accepted = Source::Also::Nothing});
   if (!Cells)
     return Cells.takeError();
   const Chart::Layout Area = layoutFor(Cells->Whole);
@@ -56,8 +56,8 @@ Expected<Picture> drawHeatMap(const Request &Asked, Device *Cuda) {
     Out.addImage(encodePng(Cells->Size.Width, Cells->Size.Height, CellColour), 0, Area.Width);
     Out.addScale(encodePng(1, ScaleSteps, ScaleColour), Scale);
   }
-  return Out.finish("heat map" + quotedTitle(Asked.Look) + " of " + Cells->sizeText() + " values" +
-                    (Cells->Data.isEmpty() ? "" : " " + Cells->Data.text()) +
+  return Out.finish("heat map" + quotedTitle(Asked.Look) + " of " + Cells->Whole.text() +
+                    " values" + (Cells->Data.isEmpty() ? "" : " " + Cells->Data.text()) +
                     leftOutNote(Cells->LeftOut));
 }
 

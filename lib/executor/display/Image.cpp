@@ -10,7 +10,6 @@ namespace {
 
 using Form = detail::Element::Form;
 
-constexpr size_t MaxSide = 1024;
 /// A smaller image has its pixels repeated.
 constexpr size_t MinSide = 256;
 
@@ -27,10 +26,11 @@ Range levelsOf(const detail::Element &Type, Range Data) {
 } // namespace
 
 Expected<Picture> drawImage(const Request &Asked, Device *Cuda) {
-  Expected<Raster> Pixels = Raster::read(Asked, Cuda, {MaxSide, true, Source::Also::Pixels});
+  Expected<Raster> Pixels =
+      Raster::read(Asked, Cuda, {.KeepsShape = true, .Accepted = Source::Also::Pixels});
   if (!Pixels)
     return Pixels.takeError();
-  Picture Drawn{"image" + quotedTitle(Asked.Look) + " of " + Pixels->sizeText() + " pixels" +
+  Picture Drawn{"image" + quotedTitle(Asked.Look) + " of " + Pixels->Whole.text() + " pixels" +
                 leftOutNote(Pixels->LeftOut)};
   const auto [Width, Height] = Pixels->Size;
   // PNG has no empty image.

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
 #include "llvm/Support/raw_ostream.h"
 #include <charconv>
@@ -22,14 +23,15 @@ std::string formatted(double Value, std::chars_format Format, int Precision) {
 
 std::string plainText(Label Given) {
   std::string Text;
-  StringRef Rest = textOf(Given);
+  const std::string Valid = json::fixUTF8(
+      textOf(Given).take_front(UNI_MAX_UTF8_BYTES_PER_CODE_POINT * MaxCharacters + 1));
+  StringRef Rest = Valid;
   for (size_t Count = 0; !Rest.empty() && Count < MaxCharacters; ++Count) {
-    const size_t Size = getUTF8SequenceSize(Rest.bytes_begin(), Rest.bytes_end());
-    const StringRef Character = Rest.take_front(std::max<size_t>(Size, 1));
+    const StringRef Character = Rest.take_front(getNumBytesForUTF8(Rest[0]));
     Rest = Rest.drop_front(Character.size());
     if (isSpace(Character[0]))
       Text += ' ';
-    else if (Size == 0 || (Size == 1 && !isPrint(Character[0])) ||
+    else if ((isASCII(Character[0]) && !isPrint(Character[0])) ||
              is_contained({"\uFFFE", "\uFFFF"}, Character))
       Text += "\uFFFD";
     else

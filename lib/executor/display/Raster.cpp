@@ -5,8 +5,13 @@
 using namespace llvm;
 
 namespace curepl::pictures {
+namespace {
 
-Expected<Raster> Raster::read(const detail::Request &Asked, Device *Cuda, Limits Wanted) {
+constexpr size_t MaxSide = 1024;
+
+} // namespace
+
+Expected<Raster> Raster::read(const detail::Request &Asked, Device *Cuda, Traits Wanted) {
   Expected<GridSize> Whole = gridSizeOf(Asked);
   if (!Whole)
     return Whole.takeError();
@@ -15,8 +20,7 @@ Expected<Raster> Raster::read(const detail::Request &Asked, Device *Cuda, Limits
     return Elements.takeError();
   if (Elements->size() == 0)
     return Raster{.Whole = *Whole};
-  GridSize Block{divideCeil(Whole->Width, Wanted.MaxSide),
-                 divideCeil(Whole->Height, Wanted.MaxSide)};
+  GridSize Block{divideCeil(Whole->Width, MaxSide), divideCeil(Whole->Height, MaxSide)};
   if (Wanted.KeepsShape)
     Block.Width = Block.Height = std::max(Block.Width, Block.Height);
   const unsigned Channels = Elements->type().Channels;
@@ -62,10 +66,6 @@ Expected<Raster> Raster::read(const detail::Request &Asked, Device *Cuda, Limits
 ArrayRef<double> Raster::at(size_t X, size_t Y) const {
   const size_t Cell = Y * Size.Width + X;
   return ArrayRef(Means).slice(Cell * Channels, Counts[Cell] == 0 ? 0 : Channels);
-}
-
-std::string Raster::sizeText() const {
-  return std::to_string(Whole.Width) + " x " + std::to_string(Whole.Height);
 }
 
 } // namespace curepl::pictures

@@ -2,25 +2,22 @@
 #pragma once
 
 #include "executor/display/Axis.h"
+#include "executor/display/GridSize.h"
 #include "executor/display/Source.h"
 
 namespace curepl::pictures {
 
 struct Raster {
-  struct Limits {
-    size_t MaxSide;
+  struct Traits {
     /// Blocks are square.
     bool KeepsShape;
     Source::Also Accepted;
   };
   /// Elements that are not finite are left out of the means.
-  static llvm::Expected<Raster> read(const detail::Request &Asked, Device *Cuda, Limits Wanted);
+  static llvm::Expected<Raster> read(const detail::Request &Asked, Device *Cuda, Traits Wanted);
 
   /// A number for each channel; empty if every element was left out.
   llvm::ArrayRef<double> at(size_t X, size_t Y) const;
-
-  /// The array's size as the plain form gives it.
-  std::string sizeText() const;
 
   GridSize Whole;
   GridSize Size;

@@ -4,12 +4,10 @@
 #include "executor/cuda/Device.h"
 #include "executor/display/Markup.h"
 #include "support/Error.h"
+#include "support/OwnMemory.h"
 #include "support/Tables.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include <cmath>
-#include <sys/uio.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -18,26 +16,7 @@ namespace {
 
 using Form = detail::Element::Form;
 
-/// Reading cannot be interrupted, so this bounds how long it takes.
-constexpr size_t MaxElements = 1 << 30;
 constexpr size_t PieceSize = 1 << 17;
-
-/// APFloat would take a hundred times as long.
-struct Half {
-  explicit operator double() const {
-    const int Exponent = Bits >> 10 & 31;
-    const int Fraction = Bits & 1023;
-    const double Special = Fraction == 0 ? INFINITY : NAN;
-    const double Finite = (Exponent == 0 ? Fraction * 2 : Fraction + 1024) * 0x1p-25;
-    return (Bits >> 15 ? -1 : 1) * (Exponent == 31 ? Special : Finite * (1 << Exponent));
-  }
-  uint16_t Bits;
-};
-
-struct BFloat {
-  explicit operator double() const { return bit_cast<float>(uint32_t{Bits} << 16); }
-  uint16_t Bits;
-};
 
 /// Converts from whichever of the types has the size.
 template <class T, class... Larger>
@@ -133,9 +112,7 @@ Error Source::unreadable(const Twine &Why) const {
 Error Source::fetch(size_t First, MutableArrayRef<char> Into) const {
   const char *From = Start + First * stride();
   if (Where == Place::Host) {
-    const iovec Local{Into.data(), Into.size()};
-    const iovec Remote{const_cast<char *>(From), Into.size()};
-    if (process_vm_readv(getpid(), &Local, 1, &Remote, 1, 0) == static_cast<ssize_t>(Into.size()))
+    if (tryToRead(From, Into))
       return Error::success();
     return unreadable(Cuda && Cuda->Launches.isDeviceLost() ? "the device is lost"
                                                             : "invalid memory address");
@@ -161,9 +138,9 @@ Error Source::read(size_t First, MutableArrayRef<double> Into) const {
   else if (Type.Kind == Form::Unsigned)
     widen<uint8_t, uint16_t, uint32_t, uint64_t, __uint128_t>(Bytes.data(), Type.Size, Into);
   else if (Type.Kind == Form::Floating)
-    widen<Half, float, double, long double>(Bytes.data(), Type.Size, Into);
+    widen<_Float16, float, double, long double>(Bytes.data(), Type.Size, Into);
   else
-    widen<BFloat>(Bytes.data(), Type.Size, Into);
+    widen<__bf16>(Bytes.data(), Type.Size, Into);
   return Error::success();
 }
 
@@ -192,21 +169,6 @@ Expected<std::string> Source::textAt(size_t Index) const {
   if (Error Failed = read(Index, Value))
     return Failed;
   return numberText(Value);
-}
-
-Expected<GridSize> gridSizeOf(const detail::Request &Asked) {
-  const detail::View &Data = Asked.Data;
-  if (!Asked.HasSize) {
-    if (Data.Width == 0 && Data.Count != 0)
-      return failure("the values are not in rows; give a width and a height");
-    return GridSize{Data.Width, Data.Width == 0 ? 0 : Data.Count / Data.Width};
-  }
-  const std::string Size = std::to_string(Asked.Width) + " x " + std::to_string(Asked.Height);
-  if (static_cast<size_t>(std::max<uint64_t>(Asked.Width, Asked.Height)) > MaxElements)
-    return failure("the size cannot be " + Size);
-  if (static_cast<size_t>(Asked.Width * Asked.Height) != Data.Count)
-    return failure("the size is " + Size + ", but there are " + counted(Data.Count, "value"));
-  return GridSize{static_cast<size_t>(Asked.Width), static_cast<size_t>(Asked.Height)};
 }
 
 } // namespace curepl::pictures

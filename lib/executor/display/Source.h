@@ -14,6 +14,9 @@ namespace curepl::pictures {
 
 class Source {
 public:
+  /// Reading cannot be interrupted, so this bounds how long it takes.
+  static constexpr size_t MaxElements = 1 << 30;
+
   /// What a picture takes besides numbers.
   enum class Also : uint8_t { Nothing, Pixels, Strings };
 
@@ -54,13 +57,5 @@ private:
   /// The elements of a container that does not keep them side by side.
   std::unique_ptr<char[]> Gathered;
 };
-
-struct GridSize {
-  size_t Width = 0;
-  size_t Height = 0;
-};
-
-/// The size of a request's 2-D data, as given or as its type has it.
-llvm::Expected<GridSize> gridSizeOf(const detail::Request &Asked);
 
 } // namespace curepl::pictures

@@ -1,4 +1,5 @@
 // Tables, as HTML and as aligned text. A long or wide one is shown without its middle.
+#include "executor/display/GridSize.h"
 #include "executor/display/Markup.h"
 #include "executor/display/Picture.h"
 #include "executor/display/Source.h"
