@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
+#include "support/ToolkitLibraries.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -111,11 +112,11 @@ bool usesDeviceRuntime(const Module &Unit) {
 
 Expected<std::string> linkDeviceRuntime(StringRef Relocatable, StringRef Architecture,
                                         ArrayRef<std::string> Folders) {
-  void *Library = openInFolders("libnvJitLink.so.13", Folders);
+  void *Library = openInFolders(toolkit::NvJitLink, Folders);
   const std::string Runtime = Folders[0] + "/libcudadevrt.a";
   if (!Library || !sys::fs::exists(Runtime))
-    return failure("a kernel that calls the CUDA runtime needs the toolkit's libnvJitLink.so.13 "
-                   "and libcudadevrt.a");
+    return failure("a kernel that calls the CUDA runtime needs the toolkit's " +
+                   toolkit::NvJitLink + " and libcudadevrt.a");
 
   const std::string Target = "-arch=" + Architecture.str();
   const char *Options[] = {Target.c_str()};

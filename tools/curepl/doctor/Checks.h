@@ -13,6 +13,11 @@ struct Finding {
   std::string Remedy;
 };
 
+/// Such as "CUDA 13.1" for 13010.
+inline std::string cudaVersionText(unsigned Version) {
+  return "CUDA " + std::to_string(Version / 1000) + "." + std::to_string(Version % 1000 / 10);
+}
+
 /// The NVIDIA driver, and each GPU that it finds.
 std::vector<Finding> checkGpu();
 /// The CUDA toolkit, and its optional parts.

@@ -27,7 +27,7 @@ Finding checkDriver(void *Driver) {
   int Version = 0;
   if (CALL_DRIVER(Driver, cuDriverGetVersion, &Version) != CUDA_SUCCESS)
     return {"Driver", "libcuda.so.1 is a stub, or is damaged", InstallDriver};
-  const std::string Supported = formatv("CUDA {0}.{1}", Version / 1000, Version % 1000 / 10);
+  const std::string Supported = cudaVersionText(Version);
   if (Version < OldestCuda)
     return {"Driver", "too old: it supports " + Supported, InstallDriver};
   Dl_info Library{};

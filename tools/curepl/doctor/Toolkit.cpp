@@ -1,5 +1,6 @@
 #include "doctor/Checks.h"
 
+#include "support/ToolkitLibraries.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -17,13 +18,13 @@ struct OptionalLibrary {
 };
 
 constexpr OptionalLibrary OptionalLibraries[] = {
-    {"cuBLAS", "libcublas.so.13", "code that calls it", "libcublas-dev"},
-    {"cuFFT", "libcufft.so.12", "code that calls it", "libcufft-dev"},
-    {"cuRAND", "libcurand.so.10", "code that calls it", "libcurand-dev"},
-    {"cuSOLVER", "libcusolver.so.12", "code that calls it", "libcusolver-dev"},
-    {"cuSPARSE", "libcusparse.so.12", "code that calls it", "libcusparse-dev"},
-    {"CUPTI", "libcupti.so.13", ".profile on a GPU", "cuda-cupti"},
-    {"nvJitLink", "libnvJitLink.so.13", "a kernel that launches kernels", "libnvjitlink"}};
+    {"cuBLAS", toolkit::Cublas, "code that calls it", "libcublas-dev"},
+    {"cuFFT", toolkit::Cufft, "code that calls it", "libcufft-dev"},
+    {"cuRAND", toolkit::Curand, "code that calls it", "libcurand-dev"},
+    {"cuSOLVER", toolkit::Cusolver, "code that calls it", "libcusolver-dev"},
+    {"cuSPARSE", toolkit::Cusparse, "code that calls it", "libcusparse-dev"},
+    {"CUPTI", toolkit::Cupti, ".profile on a GPU", "cuda-cupti"},
+    {"nvJitLink", toolkit::NvJitLink, "a kernel that launches kernels", "libnvjitlink"}};
 
 /// `Path` is empty if the part is missing.
 Finding optionalPart(StringRef Name, const std::string &Path, StringRef Purpose,
@@ -48,7 +49,7 @@ std::string versionOf(const Toolchain::Toolkit &Toolkit) {
   unsigned Version = 0;
   if (Value.consumeInteger(10, Version))
     return "an unknown version";
-  return formatv("CUDA {0}.{1}", Version / 1000, Version % 1000 / 10);
+  return cudaVersionText(Version);
 }
 
 } // namespace
