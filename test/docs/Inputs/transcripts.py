@@ -9,7 +9,8 @@ and input numbers are ignored, and so are figures and the order of lines in a me
 import re
 import subprocess
 import sys
-from pathlib import Path
+
+from listing import blocks
 
 PROMPT = "[curepl]$ "
 MARK = "--- next input ---\n"
@@ -18,7 +19,7 @@ MEASUREMENTS = (".time", ".profile", ".kernels", ".device")
 
 def steps(page):
     """Pairs of an input and the lines that it should print."""
-    for block in re.findall(r"^```console\n(.*?)^```", page, re.S | re.M):
+    for block in blocks(page, "console"):
         for step in block.split(PROMPT)[1:]:
             typed, *rest = step.splitlines()
             while typed.count("{") > typed.count("}"):
@@ -43,7 +44,7 @@ def matches(expected, printed):
 
 
 def main(page, *command):
-    transcript = list(steps(Path(page).read_text()))
+    transcript = list(steps(page))
     assert transcript, f"{page} has no transcript"
     script = "".join(f"{typed}\n.! echo '{MARK.strip()}'\n" for typed, _ in transcript)
     run = subprocess.run(
