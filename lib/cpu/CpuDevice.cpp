@@ -1,6 +1,6 @@
 #include "cpu/CpuDevice.h"
 
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 #include "cpu/run/Escape.h"
 
 using namespace llvm;
@@ -32,8 +32,9 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
   for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
     All[Name] = Runtime(Name);
   for (const auto Group :
-       {deviceEntryPoints, allocationEntryPoints, poolEntryPoints, copyEntryPoints,
-        arrayEntryPoints, textureEntryPoints, streamEntryPoints, kernelEntryPoints,
+       {deviceEntryPoints, propertyEntryPoints, allocationEntryPoints, poolEntryPoints,
+        copyEntryPoints, arrayEntryPoints, arrayCopyEntryPoints, textureEntryPoints,
+        streamEntryPoints, eventEntryPoints, kernelEntryPoints, launchEntryPoints,
         captureEntryPoints, graphEntryPoints, graphNodeEntryPoints, executableEntryPoints})
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;

@@ -1,7 +1,7 @@
 // CUDA arrays. Their texels lie in plain rows with no padding.
 #pragma once
 
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 #include "cpu/run/Texture.h"
 
 namespace curepl::cpu {

@@ -1,12 +1,10 @@
 // Recording a stream's work in a graph.
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 
 using namespace llvm;
 
 namespace curepl::cpu {
 namespace {
-
-constexpr cudaError_t BadHandle = cudaErrorInvalidResourceHandle;
 
 cudaError_t start(cudaStream_t Handle, std::shared_ptr<Graph> Into,
                   std::vector<GraphNode *> After) {

@@ -39,7 +39,7 @@ bool Device::isCapturing(cudaStream_t Handle) {
 cudaError_t Device::submit(cudaStream_t Handle, Task Planned, std::vector<Ticket> After) {
   const std::shared_ptr<Stream> Queue = stream(Handle);
   if (!Queue)
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (CapturePoint &Point = Queue->Capturing; Point.isActive()) {
     if (Point.Of->Invalidated)
       return cudaErrorStreamCaptureInvalidated;
@@ -67,7 +67,7 @@ cudaError_t Device::finish(const std::vector<Ticket> &Points) {
 cudaError_t Device::finishStream(cudaStream_t Handle) {
   const std::shared_ptr<Stream> Queue = stream(Handle);
   if (!Queue)
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (!Queue->Capturing.isActive())
     return finish(pendingBefore(*Queue));
   Queue->Capturing.Of->Invalidated = true;

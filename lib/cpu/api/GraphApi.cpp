@@ -1,5 +1,5 @@
 // Graphs as nodes and edges: making, joining and listing them.
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 #include "support/SymbolNames.h"
 #include "llvm/Support/GraphWriter.h"
 

@@ -1,5 +1,7 @@
 // What nodes do. Each way to describe a task serves to add a node, to change one, and to change its
 // copy in an executable graph.
+#include "cpu/api/Copy.h"
+#include "cpu/api/Launch.h"
 #include "cpu/api/Pool.h"
 
 using namespace llvm;

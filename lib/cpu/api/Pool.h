@@ -2,7 +2,7 @@
 // reuses what is released.
 #pragma once
 
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 
 namespace curepl::cpu {
 

@@ -82,7 +82,7 @@ Task keeping(cudaGraphNodeType Type, const std::shared_ptr<OrderedAllocation> &M
 cudaError_t allocateFrom(void **Into, size_t Size, cudaMemPool_t Handle, cudaStream_t On) {
   const std::shared_ptr<Pool> From = pools().All.find(Handle);
   if (!device().stream(On))
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (!From || !Into || Size == 0)
     return From ? give(Into, nullptr) : cudaErrorInvalidValue;
   if (device().isCapturing(On)) {
@@ -105,7 +105,7 @@ cudaError_t release(void *Start, cudaStream_t On) {
   if (!Start)
     return cudaSuccess;
   if (!device().stream(On))
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (device().isCapturing(On)) {
     Task Planned;
     const cudaError_t Status = planRelease(Start, Planned);

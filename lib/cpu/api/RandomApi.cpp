@@ -1,5 +1,5 @@
 // cuRAND's host API, through the library's own host generators, which give the same numbers.
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 #include <curand.h>
 
 using namespace llvm;

@@ -18,7 +18,7 @@ namespace {
 cudaError_t addLevel(Texture &Into, cudaArray_const_t Handle) {
   const std::shared_ptr<Array> Found = device().Arrays.find(Handle);
   if (!Found)
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   Into.Format = Found->Format;
   return give(&Into.Levels[Into.LevelCount++], Found->Texels);
 }
@@ -40,7 +40,7 @@ cudaError_t addResource(Texture &Into, const cudaResourceDesc &Given) {
   case cudaResourceTypeMipmappedArray: {
     const auto Found = device().MipmappedArrays.find(Given.res.mipmap.mipmap);
     const auto Adds = [&](cudaArray_t Level) { return addLevel(Into, Level) == cudaSuccess; };
-    return Found && all_of(Found->Levels, Adds) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    return Found && all_of(Found->Levels, Adds) ? cudaSuccess : BadHandle;
   }
   case cudaResourceTypeLinear: {
     const auto &Line = Given.res.linear;
