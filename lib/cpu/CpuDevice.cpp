@@ -11,7 +11,8 @@ namespace {
 Device *TheDevice = nullptr;
 
 template <bool Clears> cudaError_t readLastError() {
-  const cudaError_t Last = Clears ? std::exchange(lastError(), cudaSuccess) : lastError();
+  const cudaError_t Last =
+      Clears ? std::exchange(caller().LastError, cudaSuccess) : caller().LastError;
   const cudaError_t Fault = device().Fault;
   return Fault ? Fault : Last;
 }

@@ -14,6 +14,8 @@ constexpr size_t PitchAlignment = 512;
 cudaError_t allocate(void **Into, size_t Size, Use Kind) {
   if (!Into || Size == 0)
     return give(Into, nullptr);
+  if (const cudaError_t Status = device().checkUnsafeCall())
+    return Status;
   *Into = device().Memory->allocate(Size, Kind);
   return *Into ? cudaSuccess : cudaErrorMemoryAllocation;
 }
@@ -43,13 +45,16 @@ cudaError_t allocateVolume(cudaPitchedPtr *Into, cudaExtent Size) {
 cudaError_t release(void *Start, std::initializer_list<Use> Kinds) {
   if (!Start)
     return cudaSuccess;
+  if (const cudaError_t Status = device().checkUnsafeCall())
+    return Status;
   if (const std::shared_ptr<OrderedAllocation> Ordered = OrderedAllocation::find(Start))
     return Ordered->setInUse(false) ? device().finishAll() : cudaErrorInvalidValue;
   if (!startsAllocation(Start, Kinds))
     return cudaErrorInvalidValue;
-  const cudaError_t Status = device().finishAll();
+  if (const cudaError_t Status = device().finishAll())
+    return Status;
   device().Memory->release(Start);
-  return Status;
+  return cudaSuccess;
 }
 
 cudaError_t releaseDevice(void *Start) { return release(Start, {Use::Device, Use::Managed}); }

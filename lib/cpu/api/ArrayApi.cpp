@@ -38,6 +38,8 @@ cudaError_t createVolume(cudaArray_t *Into, const cudaChannelFormatDesc *Channel
     return refuse("sparse arrays and deferred mapping");
   if (!Into || !Channels || !isValidShape(Size, Flags))
     return cudaErrorInvalidValue;
+  if (const cudaError_t Status = device().checkUnsafeCall())
+    return Status;
   const auto Made = std::make_shared<Array>(*Channels, Size, Flags);
   if (const cudaError_t Status = readFormat(*Channels, Made->Format))
     return Status;

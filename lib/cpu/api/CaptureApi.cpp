@@ -6,45 +6,62 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-cudaError_t start(cudaStream_t Handle, std::shared_ptr<Graph> Into,
-                  std::vector<GraphNode *> After) {
+cudaError_t start(cudaStream_t Handle, std::shared_ptr<Graph> Into, std::vector<GraphNode *> After,
+                  cudaStreamCaptureMode Mode) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue || Queue == device().DefaultStream)
     return Queue ? cudaErrorStreamCaptureUnsupported : BadHandle;
+  if (Mode > cudaStreamCaptureModeRelaxed)
+    return cudaErrorInvalidValue;
+  const std::scoped_lock Guard(device().Captures.Lock);
   if (Queue->Capturing.isActive())
     return cudaErrorIllegalState;
-  Queue->Capturing = {std::make_shared<Capture>(std::move(Into), Queue.get()), std::move(After)};
-  return cudaSuccess;
+  const auto Begun =
+      std::make_shared<Capture>(std::move(Into), Queue.get(), Mode, Queue->isBlocking());
+  device().Captures.add(Begun);
+  return give(&Queue->Capturing, {Begun, std::move(After)});
 }
 
-cudaError_t begin(cudaStream_t Handle, cudaStreamCaptureMode) {
-  return start(Handle, std::make_shared<Graph>(), {});
+cudaError_t begin(cudaStream_t Handle, cudaStreamCaptureMode Mode) {
+  return start(Handle, std::make_shared<Graph>(), {}, Mode);
 }
 
 cudaError_t beginIn(cudaStream_t Handle, cudaGraph_t Into, const cudaGraphNode_t *After,
-                    const cudaGraphEdgeData *, size_t Count, cudaStreamCaptureMode) {
+                    const cudaGraphEdgeData *, size_t Count, cudaStreamCaptureMode Mode) {
   const std::shared_ptr<Graph> Owner = device().Graphs.find(Into);
   std::vector<GraphNode *> Earlier;
-  return Owner && readNodes(*Owner, After, Count, Earlier) ? start(Handle, Owner, Earlier)
+  return Owner && readNodes(*Owner, After, Count, Earlier) ? start(Handle, Owner, Earlier, Mode)
                                                            : cudaErrorInvalidValue;
 }
 
 cudaError_t end(cudaStream_t Handle, cudaGraph_t *Into) {
+  give(Into, nullptr);
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  const std::scoped_lock Guard(device().Captures.Lock);
   if (!Queue || !Queue->Capturing.isActive())
     return Queue ? cudaErrorIllegalState : BadHandle;
   Capture &Ending = *Queue->Capturing.Of;
   if (Ending.Origin != Queue.get())
-    return cudaErrorStreamCaptureUnmatched;
-  const std::shared_ptr<Graph> Recorded = std::move(Ending.Recorded);
-  give(Into, Ending.Invalidated ? nullptr : device().Graphs.add(Recorded));
-  return Ending.Invalidated ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+    return Ending.invalidate(cudaErrorStreamCaptureUnmatched);
+  const std::shared_ptr<Graph> Recorded = Ending.Recorded;
+  Queue->Capturing.followNothing();
+  device().Captures.endFrom(*Queue);
+  if (Ending.Mode != cudaStreamCaptureModeRelaxed && Ending.Thread != std::this_thread::get_id())
+    return cudaErrorStreamCaptureWrongThread;
+  if (Ending.Invalidated)
+    return cudaErrorStreamCaptureInvalidated;
+  if (!Ending.LooseEnds.empty())
+    return cudaErrorStreamCaptureUnjoined;
+  return Into ? give(Into, device().Graphs.add(Recorded)) : cudaSuccess;
 }
 
 cudaError_t getStatus(cudaStream_t Handle, cudaStreamCaptureStatus *Into) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue)
     return BadHandle;
+  const std::scoped_lock Guard(device().Captures.Lock);
+  if (Queue == device().DefaultStream && device().Captures.barLegacyStream())
+    return cudaErrorStreamCaptureImplicit;
   return give(Into, !Queue->Capturing.isActive()       ? cudaStreamCaptureStatusNone
                     : Queue->Capturing.Of->Invalidated ? cudaStreamCaptureStatusInvalidated
                                                        : cudaStreamCaptureStatusActive);
@@ -53,13 +70,17 @@ cudaError_t getStatus(cudaStream_t Handle, cudaStreamCaptureStatus *Into) {
 cudaError_t describe(cudaStream_t Handle, cudaStreamCaptureStatus *Status, unsigned long long *Id,
                      cudaGraph_t *Into, const cudaGraphNode_t **Tail,
                      const cudaGraphEdgeData **Edges, size_t *Count) {
+  if (Edges && !Tail)
+    return cudaErrorInvalidValue;
+  const std::scoped_lock Guard(device().Captures.Lock);
   if (const cudaError_t Failed = getStatus(Handle, Status);
       Failed || *Status != cudaStreamCaptureStatusActive)
     return Failed;
   CapturePoint &Point = device().stream(Handle)->Capturing;
   Point.TailEdges.resize(Point.Tail.size());
   give(Id, Point.Of->Id);
-  give(Into, device().Graphs.add(Point.Of->Recorded));
+  if (Into)
+    *Into = device().Graphs.add(Point.Of->Recorded);
   give(Tail, reinterpret_cast<const cudaGraphNode_t *>(Point.Tail.data()));
   give(Edges, Point.TailEdges.data());
   give(Count, Point.Tail.size());
@@ -68,21 +89,24 @@ cudaError_t describe(cudaStream_t Handle, cudaStreamCaptureStatus *Status, unsig
 
 cudaError_t changeTail(cudaStream_t Handle, cudaGraphNode_t *Given, const cudaGraphEdgeData *,
                        size_t Count, unsigned Flags) {
+  const std::scoped_lock Guard(device().Captures.Lock);
   if (!device().isCapturing(Handle))
     return cudaErrorIllegalState;
   CapturePoint &Point = device().stream(Handle)->Capturing;
   std::vector<GraphNode *> Nodes;
-  if (!readNodes(*Point.Of->Recorded, Given, Count, Nodes))
+  if (Flags > cudaStreamSetCaptureDependencies ||
+      !readNodes(*Point.Of->Recorded, Given, Count, Nodes))
     return cudaErrorInvalidValue;
   if (Flags == cudaStreamSetCaptureDependencies)
-    Point.Tail.clear();
+    Point.followNothing();
   Point.alsoFollow(Nodes);
   return cudaSuccess;
 }
 
 cudaError_t exchangeMode(cudaStreamCaptureMode *Mode) {
-  thread_local cudaStreamCaptureMode Own = cudaStreamCaptureModeGlobal;
-  return Mode ? give(Mode, std::exchange(Own, *Mode)) : cudaErrorInvalidValue;
+  return Mode && *Mode <= cudaStreamCaptureModeRelaxed
+             ? give(Mode, std::exchange(caller().CaptureMode, *Mode))
+             : cudaErrorInvalidValue;
 }
 
 } // namespace

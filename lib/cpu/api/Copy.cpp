@@ -63,8 +63,10 @@ cudaError_t startCopy(cudaMemcpy3DParms Given, cudaStream_t Handle) {
     return device().submit(Handle, std::move(Planned));
 
   // The caller may reuse pageable memory at once, so it is read or written before this returns.
-  if (const std::vector<Ticket> Pending = device().pendingBefore(*Queue);
-      Pending.empty() || !To.IsOwned) {
+  std::vector<Ticket> Pending;
+  if (const cudaError_t Status = device().findPending(Handle, Pending))
+    return Status;
+  if (Pending.empty() || !To.IsOwned) {
     const cudaError_t Status = device().finish(Pending);
     return Status ? Status : Planned.Action();
   }

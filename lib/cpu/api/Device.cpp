@@ -9,55 +9,75 @@ Device::Device(std::unique_ptr<Arena> Created)
 std::shared_ptr<Stream> Device::stream(cudaStream_t Handle) {
   if (!Handle || Handle == cudaStreamLegacy)
     return DefaultStream;
-  if (Handle != cudaStreamPerThread)
-    return Streams.find(Handle);
-  thread_local cudaStream_t Own = nullptr;
+  if (Handle != cudaStreamPerThread) {
+    const std::shared_ptr<Stream> Found = Streams.find(Handle);
+    return Found && !Found->IsDestroyed ? Found : nullptr;
+  }
+  const auto Own = reinterpret_cast<cudaStream_t>(&caller());
   if (!Streams.find(Own))
-    Own = Streams.add(std::make_shared<Stream>(Fault, cudaStreamDefault));
+    Streams.add(Own, std::make_shared<Stream>(Fault, cudaStreamDefault));
   return Streams.find(Own);
 }
 
-/// The default stream and the blocking streams wait for each other.
-std::vector<Ticket> Device::pendingBefore(Stream &Queue) {
-  std::vector<Ticket> Points{Queue.end()};
-  if (&Queue == DefaultStream.get()) {
-    for (const std::shared_ptr<Stream> &Each : Streams.all())
-      if (Each->Flags != cudaStreamNonBlocking)
-        Points.push_back(Each->end());
-  } else if (Queue.Flags != cudaStreamNonBlocking) {
-    Points.push_back(DefaultStream->end());
-  }
-  std::erase_if(Points, [](const Ticket &Each) { return Each.isReached(); });
-  return Points;
-}
-
-bool Device::isCapturing(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = stream(Handle);
-  return Queue && Queue->Capturing.isActive();
+cudaError_t Device::destroyStream(cudaStream_t Handle) {
+  const std::shared_ptr<Stream> Queue = Streams.find(Handle);
+  if (!Queue || Queue->IsDestroyed.exchange(true))
+    return BadHandle;
+  Captures.endFrom(*Queue);
+  const auto Forget = [this, Handle] { return Streams.remove(Handle), cudaSuccess; };
+  if (Queue->end().isReached())
+    Forget();
+  else
+    Queue->enqueue({.Action = Forget, .RunsAfterFault = true});
+  Queue->close();
+  return cudaSuccess;
 }
 
 cudaError_t Device::submit(cudaStream_t Handle, Task Planned, std::vector<Ticket> After) {
   const std::shared_ptr<Stream> Queue = stream(Handle);
   if (!Queue)
     return BadHandle;
-  if (CapturePoint &Point = Queue->Capturing; Point.isActive()) {
-    if (Point.Of->Invalidated)
-      return cudaErrorStreamCaptureInvalidated;
-    Point.Tail = {Point.Of->Recorded->add(std::move(Planned), Point.Tail)};
-    return cudaSuccess;
-  }
-  if (Queue == DefaultStream)
+  if (const std::scoped_lock Guard(Captures.Lock); Queue->Capturing.isActive())
+    return Queue->Capturing.record(std::move(Planned));
+  if (const cudaError_t Status = findPending(Handle, After))
+    return Status;
+  Queue->enqueue(std::move(Planned), std::move(After));
+  return cudaSuccess;
+}
+
+bool Device::isCapturing(cudaStream_t Handle) {
+  const std::shared_ptr<Stream> Queue = stream(Handle);
+  const std::scoped_lock Guard(Captures.Lock);
+  return Queue && Queue->Capturing.isActive();
+}
+
+cudaError_t Device::checkUnsafeCall() { return Captures.checkUnsafeCall(caller().CaptureMode); }
+
+cudaError_t Device::findPending(cudaStream_t Handle, std::vector<Ticket> &Into) {
+  const std::shared_ptr<Stream> Queue = stream(Handle);
+  if (!Queue)
+    return BadHandle;
+  if (const std::scoped_lock Guard(Captures.Lock); Queue->Capturing.isActive())
+    return Queue->Capturing.Of->invalidate(cudaErrorStreamCaptureUnsupported);
+  Into.push_back(Queue->end());
+  // The default stream and the blocking streams wait for each other.
+  if (Queue == DefaultStream) {
+    if (const cudaError_t Status = Captures.checkLegacyUse())
+      return Status;
     for (const std::shared_ptr<Stream> &Each : Streams.all())
-      if (Each->Flags != cudaStreamNonBlocking && Each->Capturing.isActive()) {
-        Each->Capturing.Of->Invalidated = true;
-        return cudaErrorStreamCaptureImplicit;
-      }
-  llvm::append_range(After, pendingBefore(*Queue));
-  Queue->enqueue(std::move(Planned.Action), std::move(After));
+      if (Each->isBlocking())
+        Into.push_back(Each->end());
+  } else if (Queue->isBlocking()) {
+    Into.push_back(DefaultStream->end());
+  }
+  std::erase_if(Into, std::mem_fn(&Ticket::isReached));
   return cudaSuccess;
 }
 
 cudaError_t Device::finish(const std::vector<Ticket> &Points) {
+  // It might wait for itself.
+  if (caller().ServesStream)
+    return cudaErrorNotPermitted;
   for (const Ticket &Each : Points)
     Each.wait();
   Host.flushOutput();
@@ -65,13 +85,9 @@ cudaError_t Device::finish(const std::vector<Ticket> &Points) {
 }
 
 cudaError_t Device::finishStream(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = stream(Handle);
-  if (!Queue)
-    return BadHandle;
-  if (!Queue->Capturing.isActive())
-    return finish(pendingBefore(*Queue));
-  Queue->Capturing.Of->Invalidated = true;
-  return cudaErrorStreamCaptureUnsupported;
+  std::vector<Ticket> Pending;
+  const cudaError_t Status = findPending(Handle, Pending);
+  return Status ? Status : finish(Pending);
 }
 
 cudaError_t Device::finishAll() {
@@ -99,9 +115,9 @@ cudaError_t refuse(const llvm::Twine &What) {
   return cudaErrorNotSupported;
 }
 
-cudaError_t &lastError() {
-  thread_local cudaError_t Last = cudaSuccess;
-  return Last;
+Caller &caller() {
+  thread_local Caller Own;
+  return Own;
 }
 
 } // namespace curepl::cpu

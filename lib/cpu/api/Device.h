@@ -25,13 +25,17 @@ public:
 
   /// Null for a handle that is not valid.
   std::shared_ptr<Stream> stream(cudaStream_t Handle);
+  /// The stream's work goes on, and the device still waits for it.
+  cudaError_t destroyStream(cudaStream_t Handle);
 
   /// Queues the work, or adds it to the graph that the stream is recording.
   cudaError_t submit(cudaStream_t Handle, Task Planned, std::vector<Ticket> After = {});
   bool isCapturing(cudaStream_t Handle);
+  /// For a call that a capture's mode may forbid.
+  cudaError_t checkUnsafeCall();
 
-  /// The points that new work in the stream would wait for.
-  std::vector<Ticket> pendingBefore(Stream &Queue);
+  /// The points that new work in the stream would wait for. It fails if a capture is in the way.
+  cudaError_t findPending(cudaStream_t Handle, std::vector<Ticket> &Into);
   /// Each of these also shows what kernels have printed, and returns the fault if there is one.
   cudaError_t finish(const std::vector<Ticket> &Points);
   cudaError_t finishStream(cudaStream_t Handle);
@@ -48,6 +52,7 @@ public:
   std::atomic<bool> IsChecking = false;
   Reports Found;
   const std::shared_ptr<Stream> DefaultStream;
+  OpenCaptures Captures;
   Handles<cudaStream_t, Stream> Streams;
   Handles<cudaEvent_t, Event> Events;
   Handles<cudaGraph_t, Graph> Graphs;
@@ -73,7 +78,15 @@ public:
 
 /// The entry points have the runtime's signatures, with no room for context.
 Device &device();
-cudaError_t &lastError();
+
+/// What the runtime keeps for each host thread.
+struct Caller {
+  cudaError_t LastError = cudaSuccess;
+  cudaStreamCaptureMode CaptureMode = cudaStreamCaptureModeGlobal;
+  /// It is a stream's own thread, which runs host functions.
+  bool ServesStream = false;
+};
+Caller &caller();
 
 /// Says what the device lacks, and gives the error for that.
 cudaError_t refuse(const llvm::Twine &What);

@@ -33,10 +33,8 @@ cudaError_t setLimit(cudaLimit Limit, size_t Value) {
 }
 
 cudaError_t synchronise() {
-  for (const std::shared_ptr<Stream> &Each : device().Streams.all())
-    if (Each->Capturing.isActive())
-      return device().finishStream(reinterpret_cast<cudaStream_t>(Each.get()));
-  return device().finishAll();
+  const cudaError_t Status = device().Captures.checkDeviceWait();
+  return Status ? Status : device().finishAll();
 }
 
 /// As on a GPU, it succeeds after a fault and does not clear it.

@@ -16,7 +16,7 @@ struct Checked<cudaError_t(Arguments...), Function> {
     if (Status == cudaSuccess)
       Status = Function(Values...);
     if (Status != cudaSuccess && Status != cudaErrorNotReady)
-      lastError() = Status;
+      caller().LastError = Status;
     return Status;
   }
 };
@@ -57,6 +57,8 @@ void *findRandomFunction(llvm::StringRef Name, llvm::function_ref<void *(llvm::S
 /// Checks the arguments and makes the task, as every function named "plan..." does.
 cudaError_t planHostCall(const cudaHostNodeParams &Given, Task &Planned);
 bool startsAllocation(const void *Start, std::initializer_list<Arena::Use> Kinds);
+/// Synchronises with a stream or an event, or only queries it.
+cudaError_t awaitPoints(const std::vector<Ticket> &Points, bool Waits);
 cudaError_t recordEvent(cudaEvent_t Handle, cudaStream_t On);
 cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flags);
 /// Null if the executable graph has no copy of the node.

@@ -6,9 +6,14 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 cudaError_t createEventWithFlags(cudaEvent_t *Into, unsigned Flags) {
-  return Into ? give(Into, device().Events.add(std::make_shared<Event>(Flags)))
-              : cudaErrorInvalidValue;
+  if (!Into ||
+      (Flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) ||
+      ((Flags & cudaEventInterprocess) && !(Flags & cudaEventDisableTiming)))
+    return cudaErrorInvalidValue;
+  return give(Into, device().Events.add(std::make_shared<Event>(Flags)));
 }
 
 cudaError_t createEvent(cudaEvent_t *Into) { return createEventWithFlags(Into, cudaEventDefault); }
@@ -19,6 +24,8 @@ cudaError_t destroyEvent(cudaEvent_t Handle) {
 cudaError_t recordWithFlags(cudaEvent_t Handle, cudaStream_t On, unsigned Flags) {
   if (Flags == cudaEventRecordDefault)
     return recordEvent(Handle, On);
+  if (Flags != cudaEventRecordExternal)
+    return cudaErrorInvalidValue;
   if (!device().Events.find(Handle))
     return BadHandle;
   return device().isCapturing(On)
@@ -26,28 +33,50 @@ cudaError_t recordWithFlags(cudaEvent_t Handle, cudaStream_t On, unsigned Flags)
              : cudaErrorIllegalState;
 }
 
-cudaError_t synchroniseEvent(cudaEvent_t Handle) {
+/// The host cannot learn anything of a record that is part of a capture.
+cudaError_t readRecord(cudaEvent_t Handle, EventRecord &Into) {
   const std::shared_ptr<Event> Marker = device().Events.find(Handle);
   if (!Marker)
     return BadHandle;
-  return Marker->Captured.isActive() ? cudaErrorCapturedEvent : device().finish({Marker->Point});
+  const std::scoped_lock Guard(device().Captures.Lock);
+  Into = Marker->Latest;
+  return Into.Captured.isActive() ? Into.Captured.Of->invalidate(cudaErrorCapturedEvent)
+                                  : cudaSuccess;
 }
 
-cudaError_t queryEvent(cudaEvent_t Handle) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
-  return Marker && !Marker->Point.isReached() ? cudaErrorNotReady : synchroniseEvent(Handle);
+template <bool Waits> cudaError_t await(cudaEvent_t Handle) {
+  EventRecord Latest;
+  const cudaError_t Status = readRecord(Handle, Latest);
+  return Status ? Status : awaitPoints({Latest.Point}, Waits);
 }
 
 cudaError_t getElapsed(float *Into, cudaEvent_t From, cudaEvent_t To) {
-  const std::shared_ptr<Event> Ends[] = {device().Events.find(From), device().Events.find(To)};
-  if (any_of(Ends, [](const auto &End) {
-        return !End || !End->Time || (End->Flags & cudaEventDisableTiming);
-      }))
-    return BadHandle;
-  if (!Ends[0]->Point.isReached() || !Ends[1]->Point.isReached())
+  std::array<EventRecord, 2> Ends;
+  for (const auto [Handle, End] : zip(std::array{From, To}, Ends)) {
+    if (const cudaError_t Status = readRecord(Handle, End))
+      return Status;
+    if (!End.Time || (device().Events.find(Handle)->Flags & cudaEventDisableTiming))
+      return BadHandle;
+  }
+  if (!Ends[0].Point.isReached() || !Ends[1].Point.isReached())
     return cudaErrorNotReady;
   return give(Into,
-              std::chrono::duration<float, std::milli>(*Ends[1]->Time - *Ends[0]->Time).count());
+              std::chrono::duration<float, std::milli>(*Ends[1].Time - *Ends[0].Time).count());
+}
+
+/// Makes the stream part of a capture, if it is not yet, and puts it after the point.
+cudaError_t join(Stream &Queue, const CapturePoint &Point) {
+  Capture &Joined = *Point.Of;
+  CapturePoint &Own = Queue.Capturing;
+  if (&Queue == device().DefaultStream.get())
+    return Joined.invalidate(cudaErrorStreamCaptureImplicit);
+  if (!Own.isActive())
+    Own = {Point.Of};
+  if (Own.Of != Point.Of)
+    return Own.Of->invalidate(Joined.invalidate(cudaErrorStreamCaptureMerge));
+  Joined.HasBlockingStream |= Queue.isBlocking();
+  Own.alsoFollow(Point.Tail);
+  return cudaSuccess;
 }
 
 } // namespace
@@ -57,19 +86,15 @@ cudaError_t recordEvent(cudaEvent_t Handle, cudaStream_t On) {
   const std::shared_ptr<Stream> Queue = device().stream(On);
   if (!Marker || !Queue)
     return BadHandle;
-  *Marker = {Marker->Flags};
-  if (Queue->Capturing.isActive()) {
-    Marker->Captured = Queue->Capturing;
-    return cudaSuccess;
-  }
-  Marker->Time = std::make_shared<std::chrono::steady_clock::time_point>();
-  const cudaError_t Status =
-      device().submit(On, {cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
-                             *Time = std::chrono::steady_clock::now();
-                             return cudaSuccess;
-                           }});
-  Marker->Point = Queue->end();
-  return Status;
+  if (const std::scoped_lock Guard(device().Captures.Lock); Queue->Capturing.isActive())
+    return Queue->Capturing.Of->Invalidated ? cudaErrorStreamCaptureInvalidated
+                                            : give(&Marker->Latest, {.Captured = Queue->Capturing});
+  const auto Time = std::make_shared<Clock::time_point>();
+  const auto Stamp = [Time] { return give(Time.get(), Clock::now()); };
+  if (const cudaError_t Status = device().submit(On, {.Action = Stamp}))
+    return Status;
+  const std::scoped_lock Guard(device().Captures.Lock);
+  return give(&Marker->Latest, {Queue->end(), Time});
 }
 
 cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flags) {
@@ -77,20 +102,19 @@ cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flag
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Marker || !Queue)
     return BadHandle;
+  if (Flags > cudaEventWaitExternal)
+    return cudaErrorInvalidValue;
+  std::unique_lock Guard(device().Captures.Lock);
+  const EventRecord Latest = Marker->Latest;
   CapturePoint &Own = Queue->Capturing;
   if (Own.isActive() && Flags == cudaEventWaitExternal)
-    return device().submit(Handle, {.Type = cudaGraphNodeTypeWaitEvent, .Details = Awaited});
-  if (!Marker->Captured.isActive()) {
-    if (Own.isActive())
-      return Marker->Time ? cudaErrorStreamCaptureIsolation : cudaSuccess;
-    return device().submit(Handle, {cudaGraphNodeTypeWaitEvent}, {Marker->Point});
-  }
-  if (!Own.isActive())
-    Own = {Marker->Captured.Of};
-  if (Own.Of != Marker->Captured.Of)
-    return cudaErrorStreamCaptureMerge;
-  Own.alsoFollow(Marker->Captured.Tail);
-  return cudaSuccess;
+    return Own.record({.Type = cudaGraphNodeTypeWaitEvent, .Details = Awaited});
+  if (Latest.Captured.isActive())
+    return join(*Queue, Latest.Captured);
+  if (Own.isActive())
+    return Latest.Time ? Own.Of->invalidate(cudaErrorStreamCaptureIsolation) : cudaSuccess;
+  Guard.unlock();
+  return device().submit(Handle, {}, {Latest.Point});
 }
 
 EntryPoints eventEntryPoints() {
@@ -99,8 +123,8 @@ EntryPoints eventEntryPoints() {
           ENTRY_POINT(cudaEventDestroy, destroyEvent),
           ENTRY_POINT(cudaEventRecord, recordEvent),
           ENTRY_POINT(cudaEventRecordWithFlags, recordWithFlags),
-          ENTRY_POINT(cudaEventSynchronize, synchroniseEvent),
-          ENTRY_POINT(cudaEventQuery, queryEvent),
+          ENTRY_POINT(cudaEventSynchronize, await<true>),
+          ENTRY_POINT(cudaEventQuery, await<false>),
           ENTRY_POINT(cudaEventElapsedTime, getElapsed),
           ENTRY_POINT(cudaStreamWaitEvent, waitForEvent)};
 }

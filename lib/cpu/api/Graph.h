@@ -28,6 +28,7 @@ struct Task {
   std::variant<std::monostate, KernelCall, cudaMemcpy3DParms, cudaMemsetParams, cudaHostNodeParams,
                cudaEvent_t, std::shared_ptr<Graph>, std::shared_ptr<OrderedAllocation>>
       Details;
+  bool RunsAfterFault = false;
 
   /// Null unless it runs another graph.
   std::shared_ptr<Graph> child() const;

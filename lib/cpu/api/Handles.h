@@ -1,13 +1,20 @@
-// The objects behind one kind of the API's opaque handles.
+// The objects behind the API's opaque handles.
 #pragma once
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 namespace curepl::cpu {
+
+/// A number that nothing else in the process has had.
+inline unsigned long long newId() {
+  static std::atomic<unsigned long long> Latest = 0;
+  return ++Latest;
+}
 
 template <class Handle, class Object> class Handles {
 public:

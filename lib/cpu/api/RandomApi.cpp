@@ -14,6 +14,10 @@ struct Filler<curandStatus_t(curandGenerator_t, Element *, Rest...), Id> {
   static inline curandStatus_t (*Real)(curandGenerator_t, Element *, Rest...) = nullptr;
 
   static curandStatus_t call(curandGenerator_t Generator, Element *Into, Rest... Values) {
+    if (!device().Captures.isEmpty()) {
+      refuse("cuRAND's host API during a stream capture");
+      return CURAND_STATUS_LAUNCH_FAILURE;
+    }
     if (device().finishAll() != cudaSuccess)
       return CURAND_STATUS_PREEXISTING_FAILURE;
     return Real(Generator, device().Memory->Window.forHost(Into), Values...);

@@ -1,7 +1,6 @@
 #include "cpu/api/Stream.h"
 
 #include "cpu/run/Waiting.h"
-#include "llvm/ADT/STLExtras.h"
 #include <thread>
 #include <utility>
 
@@ -15,17 +14,6 @@ bool hasPassed(uint32_t Count, uint32_t Mark) { return static_cast<int32_t>(Coun
 
 } // namespace
 
-unsigned long long newId() {
-  static std::atomic<unsigned long long> Latest = 0;
-  return ++Latest;
-}
-
-void CapturePoint::alsoFollow(const std::vector<GraphNode *> &Nodes) {
-  for (GraphNode *Each : Nodes)
-    if (!llvm::is_contained(Tail, Each))
-      Tail.push_back(Each);
-}
-
 bool Ticket::isReached() const { return !Of || hasPassed(Of->Completed, Count); }
 
 void Ticket::wait() const {
@@ -33,15 +21,15 @@ void Ticket::wait() const {
     waitUntil(Of->Completed, [this](uint32_t Completed) { return hasPassed(Completed, Count); });
 }
 
-void Stream::enqueue(Work Action, std::vector<Ticket> After) {
+void Stream::enqueue(Task Planned, std::vector<Ticket> After) {
   waitUntil(Completed, [this](uint32_t Done) { return Enqueued - Done < MaxQueued; });
   {
     const std::scoped_lock Guard(Lock);
-    if (!HasThread && !Action)
+    if (!HasThread && !Planned.Action)
       return;
     if (!std::exchange(HasThread, true))
       std::thread([Self = shared_from_this()] { Self->serve(); }).detach();
-    Queue.emplace_back(std::move(Action), std::move(After));
+    Queue.emplace_back(std::move(Planned.Action), std::move(After), Planned.RunsAfterFault);
     ++Enqueued;
   }
   Enqueued.notify_all();
@@ -51,14 +39,14 @@ void Stream::serve() {
   for (bool IsOpen = true; IsOpen; ++Completed, Completed.notify_all()) {
     waitUntil(Enqueued, [this](uint32_t Count) { return Count != Completed; });
     std::unique_lock Guard(Lock);
-    const auto [Action, After] = std::move(Queue.front());
+    const auto [Action, After, RunsAfterFault] = std::move(Queue.front());
     Queue.pop_front();
     Guard.unlock();
 
     for (const Ticket &Each : After)
       Each.wait();
     IsOpen = Action != nullptr;
-    if (IsOpen && Fault == cudaSuccess)
+    if (IsOpen && (RunsAfterFault || Fault == cudaSuccess))
       if (const cudaError_t Status = Action())
         Fault = Status;
   }

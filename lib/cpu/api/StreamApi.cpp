@@ -17,22 +17,12 @@ cudaError_t createWithFlags(cudaStream_t *Into, unsigned Flags) {
 }
 cudaError_t createStream(cudaStream_t *Into) { return createWithFlags(Into, cudaStreamDefault); }
 
-cudaError_t destroyStream(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = device().Streams.find(Handle);
-  if (!Queue)
-    return BadHandle;
-  // Its work goes on, and must still be waited for, so it stays listed until that is done.
-  Queue->enqueue([Handle] { return device().Streams.remove(Handle), cudaSuccess; });
-  Queue->close();
-  return cudaSuccess;
-}
+cudaError_t destroyStream(cudaStream_t Handle) { return device().destroyStream(Handle); }
 
-cudaError_t synchroniseStream(cudaStream_t Handle) { return device().finishStream(Handle); }
-
-cudaError_t queryStream(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  return Queue && !device().pendingBefore(*Queue).empty() ? cudaErrorNotReady
-                                                          : synchroniseStream(Handle);
+template <bool Waits> cudaError_t await(cudaStream_t Handle) {
+  std::vector<Ticket> Pending;
+  const cudaError_t Status = device().findPending(Handle, Pending);
+  return Status ? Status : awaitPoints(Pending, Waits);
 }
 
 cudaError_t getFlags(cudaStream_t Handle, unsigned *Into) {
@@ -48,6 +38,7 @@ cudaError_t getId(cudaStream_t Handle, unsigned long long *Into) {
 cudaError_t getAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
                          cudaStreamAttrValue *Into) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  const std::scoped_lock Guard(device().Lock);
   return Queue ? give(Into, Queue->Attributes[Attribute]) : BadHandle;
 }
 
@@ -56,11 +47,13 @@ cudaError_t setAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue)
     return BadHandle;
+  const std::scoped_lock Guard(device().Lock);
   return Value ? give(&Queue->Attributes[Attribute], *Value) : cudaErrorInvalidValue;
 }
 
 cudaError_t copyAttributes(cudaStream_t To, cudaStream_t From) {
   const std::shared_ptr<Stream> Ends[] = {device().stream(To), device().stream(From)};
+  const std::scoped_lock Guard(device().Lock);
   return Ends[0] && Ends[1] ? give(&Ends[0]->Attributes, Ends[1]->Attributes) : BadHandle;
 }
 
@@ -75,10 +68,25 @@ cudaError_t launchHostFunction(cudaStream_t Handle, cudaHostFn_t Function, void 
   return Status ? Status : device().submit(Handle, std::move(Planned));
 }
 
-cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data, unsigned) {
-  return device().submit(Handle, {cudaGraphNodeTypeHost, [=] {
-                                    return Function(Handle, cudaSuccess, Data), cudaSuccess;
-                                  }});
+/// What kernels have printed comes before what a host function prints.
+void enterHostCode() {
+  caller().ServesStream = true;
+  device().Host.flushOutput();
+}
+
+cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data,
+                        unsigned Flags) {
+  if (!Function || Flags != 0)
+    return cudaErrorInvalidValue;
+  // A graph cannot hold it, and this is how a capturing stream refuses.
+  if (device().isCapturing(Handle))
+    return device().finishStream(Handle);
+  const auto Call = [=] {
+    enterHostCode();
+    Function(Handle, device().Fault, Data);
+    return cudaSuccess;
+  };
+  return device().submit(Handle, {.Action = Call, .RunsAfterFault = true});
 }
 
 } // namespace
@@ -86,8 +94,19 @@ cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void
 cudaError_t planHostCall(const cudaHostNodeParams &Given, Task &Planned) {
   if (!Given.fn)
     return cudaErrorInvalidValue;
-  return give(&Planned, {cudaGraphNodeTypeHost,
-                         [Given] { return Given.fn(Given.userData), cudaSuccess; }, Given});
+  const auto Call = [Given] {
+    enterHostCode();
+    Given.fn(Given.userData);
+    return cudaSuccess;
+  };
+  return give(&Planned, {cudaGraphNodeTypeHost, Call, Given});
+}
+
+cudaError_t awaitPoints(const std::vector<Ticket> &Points, bool Waits) {
+  if (const cudaError_t Status = device().checkUnsafeCall())
+    return Status;
+  return Waits || all_of(Points, std::mem_fn(&Ticket::isReached)) ? device().finish(Points)
+                                                                  : cudaErrorNotReady;
 }
 
 EntryPoints streamEntryPoints() {
@@ -95,8 +114,8 @@ EntryPoints streamEntryPoints() {
           ENTRY_POINT(cudaStreamCreateWithFlags, createWithFlags),
           ENTRY_POINT(cudaStreamCreateWithPriority, createWithPriority),
           ENTRY_POINT(cudaStreamDestroy, destroyStream),
-          ENTRY_POINT(cudaStreamSynchronize, synchroniseStream),
-          ENTRY_POINT(cudaStreamQuery, queryStream),
+          ENTRY_POINT(cudaStreamSynchronize, await<true>),
+          ENTRY_POINT(cudaStreamQuery, await<false>),
           ENTRY_POINT(cudaStreamGetFlags, getFlags),
           ENTRY_POINT(cudaStreamGetId, getId),
           ENTRY_POINT(cudaStreamGetAttribute, getAttribute),
