@@ -20,10 +20,7 @@ Recording &recording() {
 
 } // namespace
 
-uint64_t bytesLeft(const void *Address) {
-  const std::optional<Arena::Allocation> Found = device().Memory->find(Address);
-  return Found ? Found->Start + Found->Size - static_cast<const char *>(Address) : 0;
-}
+uint64_t bytesLeft(const void *Address) { return device().memoryAt(Address).Size; }
 
 void startRecording() { recording().IsOn = true; }
 

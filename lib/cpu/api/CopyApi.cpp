@@ -1,6 +1,5 @@
 // Copies and fills of linear memory and of variables.
 #include "cpu/api/Copy.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -45,27 +44,31 @@ cudaError_t copyVolumeToPeer(const cudaMemcpy3DPeerParms *Given, Queue... Handle
                    Handle...);
 }
 
-/// Each is copied as by cudaMemcpyAsync, whatever its attributes allow.
 cudaError_t copyBatch(void *const *To, const void *const *From, const size_t *Sizes, size_t Count,
-                      cudaMemcpyAttributes *, size_t *, size_t, cudaStream_t Handle) {
-  cudaError_t Status = To && From && Sizes ? cudaSuccess : cudaErrorInvalidValue;
-  for (size_t Index = 0; Index < Count && !Status; ++Index)
-    Status = copyLine(To[Index], From[Index], Sizes[Index], cudaMemcpyDefault, Handle);
-  return Status;
-}
-
-/// Null if the key is not a symbol's.
-Device::Symbol findSymbol(const void *Key) {
-  const std::scoped_lock Guard(device().Lock);
-  const auto Found = device().Symbols.find(Key);
-  return Found == device().Symbols.end() ? Device::Symbol() : Found->second;
+                      cudaMemcpyAttributes *Attributes, size_t *Firsts, size_t AttributeCount,
+                      cudaStream_t Handle) {
+  const auto AnyHas = [&](cudaMemcpySrcAccessOrder Order) {
+    return any_of(ArrayRef(Attributes, AttributeCount),
+                  [&](const cudaMemcpyAttributes &Each) { return Each.srcAccessOrder == Order; });
+  };
+  if (!To || !From || !Sizes || !Attributes || !Firsts || AttributeCount == 0 ||
+      AttributeCount > Count || Firsts[0] != 0 || AnyHas(cudaMemcpySrcAccessOrderInvalid) ||
+      device().stream(Handle) == device().DefaultStream)
+    return cudaErrorInvalidValue;
+  for (size_t Index = 0; Index < Count; ++Index)
+    if (const cudaError_t Status =
+            copyLine(To[Index], From[Index], Sizes[Index], cudaMemcpyDefault, Handle))
+      return Status;
+  // The caller may overwrite such a source as soon as this returns, even if it is pinned.
+  return AnyHas(cudaMemcpySrcAccessOrderDuringApiCall) ? device().finishStream(Handle)
+                                                       : cudaSuccess;
 }
 
 template <class... Queue>
 cudaError_t copyToSymbol(const void *Key, const void *From, size_t Count, size_t Offset,
                          cudaMemcpyKind Kind, Queue... Handle) {
   void *To = nullptr;
-  const cudaError_t Status = findInSymbol(Key, Offset, Count, To);
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, Kind, cudaMemcpyHostToDevice, To);
   return Status ? Status : copyLine(To, From, Count, Kind, Handle...);
 }
 
@@ -73,17 +76,17 @@ template <class... Queue>
 cudaError_t copyFromSymbol(void *To, const void *Key, size_t Count, size_t Offset,
                            cudaMemcpyKind Kind, Queue... Handle) {
   void *From = nullptr;
-  const cudaError_t Status = findInSymbol(Key, Offset, Count, From);
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, Kind, cudaMemcpyDeviceToHost, From);
   return Status ? Status : copyLine(To, From, Count, Kind, Handle...);
 }
 
 cudaError_t getSymbolAddress(void **Into, const void *Key) {
-  const Device::Symbol Found = findSymbol(Key);
+  const Device::Symbol Found = device().symbol(Key);
   return Found.Address ? give(Into, Found.Address) : cudaErrorInvalidSymbol;
 }
 
 cudaError_t getSymbolSize(size_t *Into, const void *Key) {
-  const Device::Symbol Found = findSymbol(Key);
+  const Device::Symbol Found = device().symbol(Key);
   return Found.Address ? give(Into, Found.Size) : cudaErrorInvalidSymbol;
 }
 
@@ -108,6 +111,8 @@ template <class... Queue> cudaError_t fillLine(void *To, int Byte, size_t Count,
 
 template <class... Queue>
 cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Handle) {
+  if (Size.depth > 1 && Size.height > To.ysize)
+    return cudaErrorInvalidValue;
   cudaError_t Status = cudaSuccess;
   for (size_t Z = 0; Z < Size.depth && !Status; ++Z)
     Status = fillPlane(static_cast<char *>(To.ptr) + Z * To.pitch * To.ysize, To.pitch, Byte,
@@ -116,14 +121,6 @@ cudaError_t fillVolume(cudaPitchedPtr To, int Byte, cudaExtent Size, Queue... Ha
 }
 
 } // namespace
-
-cudaError_t findInSymbol(const void *Key, size_t Offset, size_t Count, void *&Start) {
-  const Device::Symbol Found = findSymbol(Key);
-  if (!Found.Address)
-    return cudaErrorInvalidSymbol;
-  return SaturatingAdd(Count, Offset) <= Found.Size ? give(&Start, Found.Address + Offset)
-                                                    : cudaErrorInvalidValue;
-}
 
 EntryPoints copyEntryPoints() {
   return {ENTRY_POINT(cudaMemcpy, copyLine),

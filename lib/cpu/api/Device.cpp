@@ -97,17 +97,25 @@ cudaError_t Device::finishAll() {
   return finish(Points);
 }
 
-bool Device::owns(const void *Start, size_t Size) {
-  const char *Begin = static_cast<const char *>(Start);
-  if (const std::optional<Arena::Allocation> Found = Memory->find(Start))
-    return Size <=
-           Found->Size - (Memory->Window.forHost(Begin) - Memory->Window.forHost(Found->Start));
+Device::Remainder Device::memoryAt(const void *Address) {
+  const char *Begin = static_cast<const char *>(Address);
+  if (const std::optional<Arena::Allocation> Found = Memory->find(Address))
+    return {Found->Kind == Arena::Use::Pinned    ? cudaMemoryTypeHost
+            : Found->Kind == Arena::Use::Managed ? cudaMemoryTypeManaged
+                                                 : cudaMemoryTypeDevice,
+            Found->Size - (Memory->Window.forHost(Begin) - Memory->Window.forHost(Found->Start))};
   const std::scoped_lock Guard(Lock);
-  auto Range = Registered.upper_bound(Begin);
-  if (Range == Registered.begin())
-    return false;
-  --Range;
-  return Begin + Size <= Range->first + Range->second;
+  const auto Next = Registered.upper_bound(Begin);
+  if (Next == Registered.begin())
+    return {};
+  const auto [Start, Size] = *std::prev(Next);
+  const size_t Offset = Begin - Start;
+  return Offset < Size ? Remainder{cudaMemoryTypeHost, Size - Offset} : Remainder();
+}
+
+Device::Symbol Device::symbol(const void *Key) {
+  const std::scoped_lock Guard(Lock);
+  return Symbols.lookup(Key);
 }
 
 cudaError_t refuse(const llvm::Twine &What) {

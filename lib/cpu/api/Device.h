@@ -5,6 +5,7 @@
 #include "cpu/api/Module.h"
 #include "cpu/api/Stream.h"
 #include "cpu/run/Grid.h"
+#include "llvm/ADT/DenseMap.h"
 // Deprecated calls are implemented too.
 #define CUDA_ENABLE_DEPRECATED
 #include <cuda_runtime_api.h>
@@ -41,8 +42,19 @@ public:
   cudaError_t finishStream(cudaStream_t Handle);
   cudaError_t finishAll();
 
-  /// Whether the range lies in one allocation or registration.
-  bool owns(const void *Start, size_t Size);
+  /// What is known of the memory from an address to the end of its allocation or registration.
+  struct Remainder {
+    cudaMemoryType Type = cudaMemoryTypeUnregistered;
+    size_t Size = 0;
+  };
+  Remainder memoryAt(const void *Address);
+
+  struct Symbol {
+    char *Address = nullptr;
+    size_t Size = 0;
+  };
+  /// It has no address if the key is not a symbol's.
+  Symbol symbol(const void *Key);
 
   const std::unique_ptr<Arena> Memory;
   Services Host{*Memory};
@@ -65,11 +77,7 @@ public:
   std::mutex Lock;
   std::deque<Module> Modules;
   std::map<const void *, Kernel> Kernels;
-  struct Symbol {
-    char *Address;
-    size_t Size;
-  };
-  std::map<const void *, Symbol> Symbols;
+  llvm::DenseMap<const void *, Symbol> Symbols;
   RegisteredMemory Registered;
   std::unique_ptr<KernelCompiler> Compiler;
   size_t StackSize = 1024;

@@ -26,14 +26,14 @@ cudaError_t asLinearCopy(Task &Into, void *To, const void *From, size_t Count,
 cudaError_t asCopyToSymbol(Task &Into, const void *Key, const void *From, size_t Count,
                            size_t Offset, cudaMemcpyKind Kind) {
   void *To = nullptr;
-  const cudaError_t Status = findInSymbol(Key, Offset, Count, To);
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, Kind, cudaMemcpyHostToDevice, To);
   return Status ? Status : asLinearCopy(Into, To, From, Count, Kind);
 }
 
 cudaError_t asCopyFromSymbol(Task &Into, void *To, const void *Key, size_t Count, size_t Offset,
                              cudaMemcpyKind Kind) {
   void *From = nullptr;
-  const cudaError_t Status = findInSymbol(Key, Offset, Count, From);
+  const cudaError_t Status = findInSymbol(Key, Offset, Count, Kind, cudaMemcpyDeviceToHost, From);
   return Status ? Status : asLinearCopy(Into, To, From, Count, Kind);
 }
 

@@ -1,3 +1,4 @@
+// Pools, and allocating and freeing in a stream's order.
 #include "cpu/api/Pool.h"
 
 using namespace llvm;
@@ -209,6 +210,8 @@ cudaError_t getAccess(cudaMemAccessFlags *Into, cudaMemPool_t Handle, cudaMemLoc
 }
 
 cudaError_t setAccess(cudaMemPool_t Handle, const cudaMemAccessDesc *Wanted, size_t Count) {
+  if (!Wanted && Count != 0)
+    return cudaErrorInvalidValue;
   for (cudaMemAccessDesc Each : ArrayRef(Wanted, Count)) {
     cudaMemAccessFlags Present{};
     if (const cudaError_t Status = getAccess(&Present, Handle, &Each.location))

@@ -59,7 +59,8 @@ cudaDeviceProp describe() {
   Own.canMapHostMemory = Own.concurrentKernels = Own.asyncEngineCount = Own.unifiedAddressing =
       Own.managedMemory = Own.concurrentManagedAccess = Own.hostNativeAtomicSupported =
           Own.canUseHostPointerForRegisteredMem = Own.hostRegisterSupported =
-              Own.cooperativeLaunch = Own.memoryPoolsSupported = 1;
+              Own.hostRegisterReadOnlySupported = Own.cooperativeLaunch = Own.memoryPoolsSupported =
+                  1;
   return Own;
 }
 
@@ -148,6 +149,7 @@ cudaError_t getAttribute(int *Into, cudaDeviceAttr Attribute, int Number) {
       {cudaDevAttrHostNativeAtomicSupported, Own.hostNativeAtomicSupported},
       {cudaDevAttrCanUseHostPointerForRegisteredMem, Own.canUseHostPointerForRegisteredMem},
       {cudaDevAttrHostRegisterSupported, Own.hostRegisterSupported},
+      {cudaDevAttrHostRegisterReadOnlySupported, Own.hostRegisterReadOnlySupported},
       {cudaDevAttrCooperativeLaunch, Own.cooperativeLaunch},
       {cudaDevAttrMemoryPoolsSupported, Own.memoryPoolsSupported}};
   if (Number != 0 || Attribute <= 0 || Attribute >= cudaDevAttrMax)

@@ -25,7 +25,7 @@ cudaError_t addLevel(Texture &Into, cudaArray_const_t Handle) {
 
 cudaError_t addRows(Texture &Into, void *Start, size_t Width, size_t Height, size_t Pitch) {
   if (Width == 0 || Height == 0 || !isAddrAligned(Align(properties().textureAlignment), Start) ||
-      !device().owns(Start, 1))
+      device().memoryAt(Start).Size == 0)
     return cudaErrorInvalidValue;
   return give(&Into.Levels[Into.LevelCount++],
               {device().Memory->Window.forHost(static_cast<char *>(Start)),
