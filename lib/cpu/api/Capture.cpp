@@ -12,6 +12,8 @@ cudaError_t Capture::invalidate(cudaError_t Why) {
 cudaError_t CapturePoint::record(Task Planned) {
   if (Of->Invalidated)
     return cudaErrorStreamCaptureInvalidated;
+  if (!Of->Recorded->canHold(Planned))
+    return cudaErrorInvalidValue;
   GraphNode *Added = Of->Recorded->add(std::move(Planned), Tail);
   followNothing();
   Tail.push_back(Added);

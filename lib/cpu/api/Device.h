@@ -13,6 +13,7 @@
 namespace curepl::cpu {
 
 struct Array;
+struct Executable;
 struct MipmappedArray;
 struct Texture;
 struct TextureObject;

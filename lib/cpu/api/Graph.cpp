@@ -1,8 +1,8 @@
 #include "cpu/api/Graph.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -10,6 +10,11 @@ namespace curepl::cpu {
 
 std::shared_ptr<Graph> Task::child() const {
   const auto *Found = std::get_if<std::shared_ptr<Graph>>(&Details);
+  return Found ? *Found : nullptr;
+}
+
+std::shared_ptr<OrderedAllocation> Task::memory() const {
+  const auto *Found = std::get_if<std::shared_ptr<OrderedAllocation>>(&Details);
   return Found ? *Found : nullptr;
 }
 
@@ -21,7 +26,7 @@ std::shared_ptr<Graph> Graph::clone() const {
     Twin->Original = &Each;
     Twin->IsEnabled = Each.IsEnabled;
     if (const std::shared_ptr<Graph> Child = Each.Does.child())
-      Twin->Does.Details = Child->clone();
+      Twin->Does = Child->asChild();
   }
   for (GraphNode &Each : Copy->Nodes)
     for (GraphNode *&Earlier : Each.Dependencies)
@@ -29,21 +34,24 @@ std::shared_ptr<Graph> Graph::clone() const {
   return Copy;
 }
 
-bool Graph::sort() {
-  std::list<GraphNode> Sorted;
-  DenseSet<const GraphNode *> Placed;
+Task Graph::asChild() const {
+  const std::shared_ptr<Graph> Copy = clone();
+  Copy->IsChild = true;
+  return {.Type = cudaGraphNodeTypeGraph, .Details = Copy};
+}
+
+const GraphNode *Graph::sort() {
+  SetVector<const GraphNode *, std::vector<const GraphNode *>> Placed;
   const auto IsPlaced = [&](const GraphNode *Node) { return Placed.contains(Node); };
   for (size_t Before = ~size_t{0}; std::exchange(Before, Placed.size()) != Placed.size();)
-    for (auto Next = Nodes.begin(); Next != Nodes.end();)
-      if (const auto Node = Next++; all_of(Node->Dependencies, IsPlaced)) {
-        Placed.insert(&*Node);
-        Sorted.splice(Sorted.end(), Nodes, Node);
-      }
-  const bool IsAcyclic = Nodes.empty();
-  Nodes.splice(Nodes.begin(), Sorted);
-  return IsAcyclic && all_of(Nodes, [](const GraphNode &Each) {
-           return !Each.Does.child() || Each.Does.child()->sort();
-         });
+    for (const GraphNode &Each : Nodes)
+      if (all_of(Each.Dependencies, IsPlaced))
+        Placed.insert(&Each);
+  for (const GraphNode &Each : Nodes)
+    if (!IsPlaced(&Each) || (Each.Does.child() && Each.Does.child()->sort()))
+      return &Each;
+  Order = Placed.takeVector();
+  return nullptr;
 }
 
 GraphNode *Graph::copyOf(const GraphNode *Original) {
@@ -53,9 +61,14 @@ GraphNode *Graph::copyOf(const GraphNode *Original) {
 }
 
 bool Graph::managesMemory() const {
-  return any_of(Nodes, [](const GraphNode &Each) {
-    return std::holds_alternative<std::shared_ptr<OrderedAllocation>>(Each.Does.Details);
-  });
+  return any_of(Nodes, [](const GraphNode &Each) { return Each.Does.memory() != nullptr; });
+}
+
+bool Graph::canHold(const Task &Does) const {
+  const auto IsSame = [&](const GraphNode &Each) {
+    return Each.Does.Type == Does.Type && Each.Does.memory() == Does.memory();
+  };
+  return !Does.memory() || (!IsChild && none_of(Nodes, IsSame));
 }
 
 bool readNodes(const Graph &Owner, const cudaGraphNode_t *Handles, size_t Count,

@@ -1,4 +1,4 @@
-// A piece of work, which a stream runs or a graph keeps.
+// A piece of work, which a stream runs, and the graphs that keep such pieces.
 #pragma once
 
 #include <driver_types.h>
@@ -12,6 +12,7 @@ namespace curepl::cpu {
 
 using Work = std::function<cudaError_t()>;
 
+struct Executable;
 struct Graph;
 class OrderedAllocation;
 
@@ -32,6 +33,8 @@ struct Task {
 
   /// Null unless it runs another graph.
   std::shared_ptr<Graph> child() const;
+  /// Null unless it allocates or frees.
+  std::shared_ptr<OrderedAllocation> memory() const;
 };
 
 struct GraphNode {
@@ -48,28 +51,39 @@ struct Graph {
     return &Nodes.emplace_back(std::move(Does), this, std::move(Dependencies));
   }
   std::shared_ptr<Graph> clone() const;
-  /// Puts the nodes, and those of its children, in an order that respects the edges. False if there
-  /// is a cycle.
-  bool sort();
+  /// What a node does that runs a copy of it.
+  Task asChild() const;
+  /// Sets `Order`, in its children too. If there is a cycle, it gives a node that cannot be placed.
+  const GraphNode *sort();
   /// Null if there is none.
   GraphNode *copyOf(const GraphNode *Original);
   /// Such a graph cannot be copied or lose parts.
   bool managesMemory() const;
+  /// False for memory in a child, and for freeing an allocation twice.
+  bool canHold(const Task &Does) const;
 
+  /// In the order that they were added.
   std::list<GraphNode> Nodes;
+  /// An order that respects the edges as they were at the last `sort`.
+  std::vector<const GraphNode *> Order;
+  bool IsChild = false;
+  /// The latest one that was made of it.
+  std::weak_ptr<Executable> Instance;
 };
 
 inline GraphNode *nodeOf(cudaGraphNode_t Handle) { return reinterpret_cast<GraphNode *>(Handle); }
-inline cudaGraphNode_t handleOf(GraphNode *Node) { return reinterpret_cast<cudaGraphNode_t>(Node); }
+inline cudaGraphNode_t handleOf(const GraphNode *Node) {
+  return reinterpret_cast<cudaGraphNode_t>(const_cast<GraphNode *>(Node));
+}
 
 /// False unless they are different nodes of the graph.
 bool readNodes(const Graph &Owner, const cudaGraphNode_t *Handles, size_t Count,
                std::vector<GraphNode *> &Into);
 
-/// A sorted copy of a graph. It runs its nodes one after another, each on all cores.
-struct Executable {
-  std::shared_ptr<Graph> Sorted;
-  unsigned long long Flags;
-};
+/// Whether a node of an executable graph may change so.
+bool canUpdate(const Task &Old, const Task &New);
+/// Gives `Old` the work of `New`, or changes nothing. `New` must be a sorted copy, and the result
+/// names the originals of its nodes.
+cudaGraphExecUpdateResultInfo update(Graph &Old, const Graph &New);
 
 } // namespace curepl::cpu

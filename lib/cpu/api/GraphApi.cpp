@@ -10,8 +10,9 @@ namespace {
 
 using Nodes = std::vector<GraphNode *>;
 
-cudaError_t create(cudaGraph_t *Into, unsigned) {
-  return give(Into, device().Graphs.add(std::make_shared<Graph>()));
+cudaError_t create(cudaGraph_t *Into, unsigned Flags) {
+  return Into && Flags == 0 ? give(Into, device().Graphs.add(std::make_shared<Graph>()))
+                            : cudaErrorInvalidValue;
 }
 cudaError_t destroy(cudaGraph_t Handle) {
   return device().Graphs.remove(Handle) ? cudaSuccess : cudaErrorInvalidValue;
@@ -65,7 +66,7 @@ cudaError_t destroyNode(cudaGraphNode_t Handle) {
 /// With no array, it only counts. Spare places become null.
 cudaError_t giveList(const Nodes &All, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
                      size_t *Count) {
-  if (!Count)
+  if (!Count || (Edges && !Into))
     return cudaErrorInvalidValue;
   for (size_t Index = 0; Into && Index < *Count; ++Index)
     Into[Index] = Index < All.size() ? handleOf(All[Index]) : nullptr;
@@ -106,7 +107,7 @@ cudaError_t getDependents(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraph
 cudaError_t getEdges(cudaGraph_t Handle, cudaGraphNode_t *From, cudaGraphNode_t *To,
                      cudaGraphEdgeData *Edges, size_t *Count) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  if (!Source || !Count || !From != !To)
+  if (!Source || !Count || !From != !To || (Edges && !From))
     return cudaErrorInvalidValue;
   Nodes Earlier;
   Nodes Later;

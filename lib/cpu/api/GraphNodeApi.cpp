@@ -51,9 +51,8 @@ cudaError_t asChild(Task &Into, cudaGraph_t Handle) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
   if (!Source || Source->managesMemory())
     return Source ? cudaErrorNotSupported : cudaErrorInvalidValue;
-  const std::shared_ptr<Graph> Copy = Source->clone();
-  return Copy->sort() ? give(&Into, {.Type = cudaGraphNodeTypeGraph, .Details = Copy})
-                      : cudaErrorInvalidValue;
+  const Task Made = Source->asChild();
+  return Made.child()->sort() ? cudaErrorInvalidValue : give(&Into, Made);
 }
 
 template <cudaGraphNodeType Type> cudaError_t asEvent(Task &Into, cudaEvent_t Handle) {
@@ -112,8 +111,11 @@ cudaError_t add(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t
   if (!Into || !Owner || !readNodes(*Owner, After, Count, Earlier))
     return cudaErrorInvalidValue;
   Task Planned;
-  const cudaError_t Status = Describe(Planned, Values...);
-  return Status ? Status : give(Into, handleOf(Owner->add(std::move(Planned), std::move(Earlier))));
+  if (const cudaError_t Status = Describe(Planned, Values...))
+    return Status;
+  return Owner->canHold(Planned)
+             ? give(Into, handleOf(Owner->add(std::move(Planned), std::move(Earlier))))
+             : cudaErrorInvalidValue;
 }
 
 cudaError_t addAnything(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t *After,
@@ -122,19 +124,25 @@ cudaError_t addAnything(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGra
 }
 
 template <auto Describe, class... Arguments>
-cudaError_t change(cudaGraphNode_t Node, Arguments... Values) {
-  if (!Node)
-    return cudaErrorInvalidValue;
-  Task &Does = nodeOf(Node)->Does;
-  Task Planned = Does;
+cudaError_t changeIf(function_ref<bool(const Task &, const Task &)> IsAllowed, GraphNode *Node,
+                     Arguments... Values) {
+  if (!Node || Node->Does.memory())
+    return Node ? cudaErrorNotSupported : cudaErrorInvalidValue;
+  Task Planned = Node->Does;
   if (const cudaError_t Status = Describe(Planned, Values...))
     return Status;
-  return Planned.Type == Does.Type ? give(&Does, Planned) : cudaErrorInvalidValue;
+  return IsAllowed(Node->Does, Planned) ? give(&Node->Does, Planned) : cudaErrorInvalidValue;
+}
+
+template <auto Describe, class... Arguments>
+cudaError_t change(cudaGraphNode_t Node, Arguments... Values) {
+  const auto KeepsType = [](const Task &Old, const Task &New) { return Old.Type == New.Type; };
+  return changeIf<Describe>(KeepsType, nodeOf(Node), Values...);
 }
 
 template <auto Describe, class... Arguments>
 cudaError_t changeCopy(cudaGraphExec_t Handle, cudaGraphNode_t Node, Arguments... Values) {
-  return change<Describe>(handleOf(findInExecutable(Handle, Node)), Values...);
+  return changeIf<Describe>(canUpdate, findInExecutable(Handle, Node), Values...);
 }
 
 template <class Details> const Details *detailsOf(cudaGraphNode_t Node) {

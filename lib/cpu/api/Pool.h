@@ -20,6 +20,7 @@ public:
   /// For a reset of the device, which releases their memory by itself.
   static void forgetAll();
 
+  bool isInUse() const;
   /// False if it was so already.
   bool setInUse(bool IsInUse);
   bool belongsToGraph() const;

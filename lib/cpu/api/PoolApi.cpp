@@ -252,6 +252,11 @@ void OrderedAllocation::forgetAll() {
   }
 }
 
+bool OrderedAllocation::isInUse() const {
+  const std::scoped_lock Guard(pools().Lock);
+  return Self != nullptr;
+}
+
 bool OrderedAllocation::setInUse(bool IsInUse) {
   const std::scoped_lock Guard(pools().Lock);
   const std::shared_ptr<OrderedAllocation> Before =
