@@ -4,7 +4,9 @@ namespace curepl::cpu {
 
 Device::Device(std::unique_ptr<Arena> Created)
     : Memory(std::move(Created)),
-      DefaultStream(std::make_shared<Stream>(Fault, cudaStreamDefault)) {}
+      DefaultStream(std::make_shared<Stream>(Fault, cudaStreamDefault)) {
+  resetLimits();
+}
 
 std::shared_ptr<Stream> Device::stream(cudaStream_t Handle) {
   if (!Handle || Handle == cudaStreamLegacy)
@@ -95,6 +97,30 @@ cudaError_t Device::finishAll() {
   for (const std::shared_ptr<Stream> &Each : Streams.all())
     Points.push_back(Each->end());
   return finish(Points);
+}
+
+void Device::resetLimits() {
+  setLimit(cudaLimitStackSize, 1024);
+  setLimit(cudaLimitPrintfFifoSize, 8 << 20);
+  setLimit(cudaLimitMallocHeapSize, 8 << 20);
+  // These are only given back.
+  setLimit(cudaLimitDevRuntimePendingLaunchCount, 2048);
+  setLimit(cudaLimitMaxL2FetchGranularity, 64);
+  setLimit(cudaLimitPersistingL2CacheSize, 0);
+}
+
+void Device::setLimit(cudaLimit Limit, size_t Value) {
+  Limits[Limit] = Value;
+  if (Limit == cudaLimitMallocHeapSize)
+    Host.HeapLimit = Value;
+  if (Limit == cudaLimitPrintfFifoSize)
+    Host.OutputLimit = Value;
+}
+
+uint64_t Device::stackSize() const {
+  // A frame here keeps every register that lives across a call in a slot of its own.
+  constexpr uint64_t Factor = 16;
+  return Limits.at(cudaLimitStackSize) * Factor;
 }
 
 Device::Remainder Device::memoryAt(const void *Address) {

@@ -43,6 +43,12 @@ public:
   cudaError_t finishStream(cudaStream_t Handle);
   cudaError_t finishAll();
 
+  /// Call these three with the device locked.
+  void resetLimits();
+  void setLimit(cudaLimit Limit, size_t Value);
+  /// The bytes of a CUDA thread's stack.
+  uint64_t stackSize() const;
+
   /// What is known of the memory from an address to the end of its allocation or registration.
   struct Remainder {
     cudaMemoryType Type = cudaMemoryTypeUnregistered;
@@ -81,7 +87,7 @@ public:
   llvm::DenseMap<const void *, Symbol> Symbols;
   RegisteredMemory Registered;
   std::unique_ptr<KernelCompiler> Compiler;
-  size_t StackSize = 1024;
+  std::map<cudaLimit, size_t> Limits;
   unsigned Flags = 0;
 };
 

@@ -10,25 +10,19 @@ cudaError_t checkDevice(int Number) { return Number == 0 ? cudaSuccess : cudaErr
 
 cudaError_t getLimit(size_t *Into, cudaLimit Limit) {
   Device &Own = device();
-  if (Limit == cudaLimitStackSize)
-    return give(Into, Own.StackSize);
-  if (Limit == cudaLimitMallocHeapSize || Limit == cudaLimitPrintfFifoSize)
-    return give(Into, Limit == cudaLimitMallocHeapSize ? Own.Host.HeapLimit : Own.Host.OutputLimit);
-  return cudaErrorUnsupportedLimit;
+  const std::scoped_lock Guard(Own.Lock);
+  return Own.Limits.contains(Limit) ? give(Into, Own.Limits[Limit]) : cudaErrorUnsupportedLimit;
 }
 
 cudaError_t setLimit(cudaLimit Limit, size_t Value) {
   Device &Own = device();
   const std::scoped_lock Guard(Own.Lock);
   constexpr size_t MaxStackSize = 512 << 10;
+  if (!Own.Limits.contains(Limit))
+    return cudaErrorUnsupportedLimit;
   if (Limit == cudaLimitStackSize && Value > MaxStackSize)
     return cudaErrorInvalidValue;
-  if (Limit == cudaLimitStackSize)
-    Own.StackSize = Value;
-  else if (Limit == cudaLimitMallocHeapSize || Limit == cudaLimitPrintfFifoSize)
-    (Limit == cudaLimitMallocHeapSize ? Own.Host.HeapLimit : Own.Host.OutputLimit) = Value;
-  else
-    return cudaErrorUnsupportedLimit;
+  Own.setLimit(Limit, Value);
   return cudaSuccess;
 }
 
@@ -40,7 +34,14 @@ cudaError_t synchronise() {
 /// As on a GPU, it succeeds after a fault and does not clear it.
 cudaError_t reset() {
   Device &Own = device();
-  Own.finishAll();
+  if (Own.finishAll() == cudaErrorNotPermitted)
+    return cudaErrorNotPermitted;
+  for (const std::shared_ptr<Stream> &Each : Own.Streams.all()) {
+    Own.Captures.endFrom(*Each);
+    Each->close();
+  }
+  Own.Streams.clear();
+  Own.Events.clear();
   const std::scoped_lock Guard(Own.Lock);
   OrderedAllocation::forgetAll();
   Own.Textures.clear();
@@ -49,6 +50,9 @@ cudaError_t reset() {
   Own.Memory->reset();
   Own.Host.resetHeap();
   Own.Registered.clear();
+  Own.resetLimits();
+  for (Kernel &Each : make_second_range(Own.Kernels))
+    Each.Settings = {};
   for (const Module &Each : Own.Modules)
     Each.initialise(Own.Memory->Window);
   return cudaSuccess;
@@ -58,9 +62,18 @@ cudaError_t getVersion(int *Into) { return give(Into, CUDART_VERSION); }
 cudaError_t getCount(int *Into) { return give(Into, 1); }
 cudaError_t getCurrent(int *Into) { return give(Into, 0); }
 cudaError_t choose(int *Into, const cudaDeviceProp *) { return give(Into, 0); }
-cudaError_t initialise(int Number, unsigned, unsigned) { return checkDevice(Number); }
 cudaError_t getFlags(unsigned *Into) { return give(Into, device().Flags | cudaDeviceMapHost); }
-cudaError_t setFlags(unsigned Flags) { return give(&device().Flags, Flags); }
+
+cudaError_t setFlags(unsigned Flags) {
+  const bool IsValid = Flags <= cudaDeviceMask && popcount(Flags & cudaDeviceScheduleMask) <= 1;
+  return IsValid ? give(&device().Flags, Flags) : cudaErrorInvalidValue;
+}
+
+cudaError_t initialise(int Number, unsigned DeviceFlags, unsigned Flags) {
+  return Number == 0 && (Flags & cudaInitDeviceFlagsAreValid) ? setFlags(DeviceFlags)
+                                                              : checkDevice(Number);
+}
+
 cudaError_t getCacheConfig(cudaFuncCache *Into) { return give(Into, cudaFuncCachePreferNone); }
 
 cudaError_t canAccessPeer(int *Into, int Number, int Peer) {

@@ -39,12 +39,16 @@ cudaError_t getAttributes(cudaFuncAttributes *Into, const void *Key) {
 
 cudaError_t setAttribute(const void *Key, cudaFuncAttribute Attribute, int Value) {
   return withKernel(Key, [&](Kernel &Each) {
-    if (Attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-      return Attribute == cudaFuncAttributePreferredSharedMemoryCarveout ? cudaSuccess
-                                                                         : cudaErrorNotSupported;
-    if (Value < 0 || Value + attributesOf(Each).sharedSizeBytes > MaxSharedSize)
+    if (Attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+      return Value >= cudaSharedmemCarveoutDefault && Value <= cudaSharedmemCarveoutMaxShared
+                 ? give(&Each.Settings.Carveout, Value)
+                 : cudaErrorInvalidValue;
+    if (Attribute >= cudaFuncAttributeClusterDimMustBeSet && Attribute < cudaFuncAttributeMax)
+      return refuseKernel(Each, createStringError("thread block clusters"));
+    if (Attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || Value < 0 ||
+        Value + attributesOf(Each).sharedSizeBytes > MaxSharedSize)
       return cudaErrorInvalidValue;
-    return give(&Each.DynamicSharedLimit, Value);
+    return give(&Each.Settings.DynamicSharedLimit, Value);
   });
 }
 
@@ -106,15 +110,15 @@ cudaFuncAttributes attributesOf(Kernel &Described) {
       std::min<int>(Described.syntax().MaxThreads ? Described.syntax().MaxThreads : MaxBlockSize,
                     warpsThatFit(Own.numRegs) * WarpSize);
   Own.ptxVersion = Own.binaryVersion = static_cast<int>(Described.Owner.Syntax.Architecture);
-  Own.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+  Own.preferredShmemCarveout = Described.Settings.Carveout;
   // What cannot be translated is reported when it is launched.
-  if (Expected<const Program &> Code = Described.program(device().StackSize * StackSizeFactor)) {
+  if (Expected<const Program &> Code = Described.program(device().stackSize())) {
     Own.sharedSizeBytes = Code->StaticSharedSize;
     Own.localSizeBytes = Code->LocalSize;
   } else {
     consumeError(Code.takeError());
   }
-  Own.maxDynamicSharedSizeBytes = Described.DynamicSharedLimit.value_or(
+  Own.maxDynamicSharedSizeBytes = Described.Settings.DynamicSharedLimit.value_or(
       static_cast<int>(properties().sharedMemPerBlock - Own.sharedSizeBytes));
   return Own;
 }

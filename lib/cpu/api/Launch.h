@@ -5,9 +5,6 @@
 
 namespace curepl::cpu {
 
-/// A frame here keeps every register that lives across a call in a slot of its own.
-inline constexpr uint64_t StackSizeFactor = 16;
-
 /// Calls `Use` with the device locked.
 cudaError_t withKernel(const void *Key, llvm::function_ref<cudaError_t(Kernel &)> Use);
 cudaError_t refuseKernel(const Kernel &Refused, llvm::Error Missing);

@@ -67,7 +67,7 @@ Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block, bool I
   if (!Own.Compiler)
     if (Error Failed = KernelCompiler::create(Own.Memory->Window).moveInto(Own.Compiler))
       return Failed;
-  Expected<const Program &> Code = Launched.program(Own.StackSize * StackSizeFactor, IsChecked);
+  Expected<const Program &> Code = Launched.program(Own.stackSize(), IsChecked);
   if (!Code)
     return Code.takeError();
   Variant Chosen = Own.Compiler->chooseVariant(*Code, Block.x, Block.y * Block.z);
@@ -106,19 +106,42 @@ cudaError_t launch(const void *Key, dim3 Grid, dim3 Block, void **Arguments, siz
 }
 
 cudaError_t launchWithConfig(const cudaLaunchConfig_t *Config, const void *Key, void **Arguments) {
-  if (!Config)
+  if (!Config || (Config->numAttrs != 0 && !Config->attrs))
     return cudaErrorInvalidValue;
   bool IsCooperative = false;
+  // They may be set off early, and are here when the kernel has ended.
+  SmallVector<cudaEvent_t> Events;
   for (const cudaLaunchAttribute &Each : ArrayRef(Config->attrs, Config->numAttrs)) {
     IsCooperative |= Each.id == cudaLaunchAttributeCooperative && Each.val.cooperative;
+    if (Each.id == cudaLaunchAttributeProgrammaticEvent)
+      Events.push_back(Each.val.programmaticEvent.event);
+    if (Each.id == cudaLaunchAttributeLaunchCompletionEvent)
+      Events.push_back(Each.val.launchCompletionEvent.event);
     if (Each.id == cudaLaunchAttributeClusterDimension)
       return withKernel(Key, [](Kernel &Each) {
         return refuseKernel(Each, createStringError("thread block clusters"));
       });
   }
-  return (IsCooperative ? launch<true> : launch<false>)(Key, Config->gridDim, Config->blockDim,
-                                                        Arguments, Config->dynamicSmemBytes,
-                                                        Config->stream);
+  cudaError_t Status =
+      (IsCooperative ? launch<true> : launch<false>)(Key, Config->gridDim, Config->blockDim,
+                                                     Arguments, Config->dynamicSmemBytes,
+                                                     Config->stream);
+  for (cudaEvent_t Each : Events)
+    Status = Status ? Status : recordEvent(Each, Config->stream);
+  return Status;
+}
+
+/// The arguments' buffer in a list of names and values; empty if there is none.
+ArrayRef<char> packedArguments(void *const *Extra) {
+  // CU_LAUNCH_PARAM_BUFFER_POINTER and CU_LAUNCH_PARAM_BUFFER_SIZE.
+  constexpr uintptr_t StartName = 1;
+  constexpr uintptr_t SizeName = 2;
+  SmallDenseMap<uintptr_t, const void *> Values;
+  for (; Extra && Extra[0]; Extra += 2)
+    Values[reinterpret_cast<uintptr_t>(Extra[0])] = Extra[1];
+  const auto *Start = static_cast<const char *>(Values.lookup(StartName));
+  const auto *Size = static_cast<const size_t *>(Values.lookup(SizeName));
+  return {Start, Start && Size ? *Size : 0};
 }
 
 } // namespace
@@ -133,19 +156,25 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Ta
     Syntax = &Launched.syntax();
     return Code ? give(&Made.Kernel, &*Code) : refuseKernel(Launched, Code.takeError());
   });
-  if (Status || (Syntax->ParameterCount > 0 && !Given.kernelParams))
-    return Status ? Status : cudaErrorInvalidValue;
+  if (Status)
+    return Status;
 
   const std::vector<uint64_t> Offsets = parameterOffsets(*Syntax);
+  const ArrayRef<char> Packed = packedArguments(Given.extra);
+  if (Given.kernelParams ? Given.extra != nullptr : Packed.size() < Offsets.back())
+    return cudaErrorInvalidValue;
   Made.Parameters = device().Memory->allocateInternal(Offsets.back());
   Made.Workspace = IsCooperative ? device().Memory->allocateInternal(WorkspaceSize) : nullptr;
   if (!Made.Parameters || (IsCooperative && !Made.Workspace))
     return cudaErrorMemoryAllocation;
   KernelCall Call{Given, IsCooperative, std::make_shared<void *[]>(Syntax->ParameterCount)};
   Call.Given.kernelParams = Call.Arguments.get();
+  Call.Given.extra = nullptr;
   for (unsigned Index = 0; Index < Syntax->ParameterCount; ++Index)
-    Call.Arguments[Index] = std::memcpy(Made.Parameters.get() + Offsets[Index],
-                                        Given.kernelParams[Index], Syntax->Variables[Index].Size);
+    Call.Arguments[Index] =
+        std::memcpy(Made.Parameters.get() + Offsets[Index],
+                    Given.kernelParams ? Given.kernelParams[Index] : Packed.data() + Offsets[Index],
+                    Syntax->Variables[Index].Size);
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
   // A graph's node may run long after it was planned, so it only decides then.

@@ -5,6 +5,7 @@
 #include "cpu/check/Plan.h"
 #include "cpu/emit/KernelCompiler.h"
 #include "cpu/run/Arena.h"
+#include <driver_types.h>
 
 namespace curepl::cpu {
 
@@ -38,7 +39,10 @@ public:
   const Module &Owner;
   const std::string Name;
   /// Set with cudaFuncSetAttribute.
-  std::optional<int> DynamicSharedLimit;
+  struct {
+    std::optional<int> DynamicSharedLimit;
+    int Carveout = cudaSharedmemCarveoutDefault;
+  } Settings;
 
 private:
   /// Queued launches still run the earlier ones after the stack size changes.
