@@ -109,7 +109,7 @@ cudaError_t launchWithConfig(const cudaLaunchConfig_t *Config, const void *Key, 
   if (!Config || (Config->numAttrs != 0 && !Config->attrs))
     return cudaErrorInvalidValue;
   bool IsCooperative = false;
-  // They may be set off early, and are here when the kernel has ended.
+  // A GPU may set these off early. Here they wait for the kernel to end.
   SmallVector<cudaEvent_t> Events;
   for (const cudaLaunchAttribute &Each : ArrayRef(Config->attrs, Config->numAttrs)) {
     IsCooperative |= Each.id == cudaLaunchAttributeCooperative && Each.val.cooperative;

@@ -1,5 +1,7 @@
 #include "executor/cuda/Device.h"
 
+#include "llvm/Support/MathExtras.h"
+
 using namespace llvm;
 
 namespace curepl {
@@ -103,11 +105,16 @@ constexpr auto KernelInNode = [](auto Real, auto... Values) {
   return Real(InNode<decltype(Values)>(Values).get()...);
 };
 
-/// A managed variable is plain memory to the runtime.
+/// A managed variable is plain memory to the runtime. A bad copy still goes to the variable's
+/// registration, so that the runtime refuses it and keeps the error.
+bool isManagedCopy(const DeviceModules::VariableInfo &Variable, size_t Count, size_t Offset,
+                   cudaMemcpyKind Kind, cudaMemcpyKind Way) {
+  return Variable.Managed && SaturatingAdd(Offset, Count) <= Variable.Size &&
+         is_contained({Way, cudaMemcpyDeviceToDevice, cudaMemcpyDefault}, Kind);
+}
+
 template <class... Stream>
-cudaError_t copyManaged(void *To, const void *From, size_t Count, bool InBounds, Stream... On) {
-  if (!InBounds)
-    return cudaErrorInvalidValue;
+cudaError_t copyManaged(void *To, const void *From, size_t Count, Stream... On) {
   if constexpr (sizeof...(On) == 0)
     return CUDA_API(*TheDevice->Api, cudaMemcpy)(To, From, Count, cudaMemcpyDefault);
   else
@@ -117,14 +124,14 @@ cudaError_t copyManaged(void *To, const void *From, size_t Count, bool InBounds,
 constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From, size_t Count,
                                  size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
   const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
-  if (Variable.Managed)
-    return copyManaged(Variable.Managed + Offset, From, Count, Offset + Count <= Variable.Size,
-                       Stream...);
+  // The host may read a managed variable next, and the next input's module may copy from this one
+  // on another stream.
+  TheDevice->Launches.noteWork();
+  if (isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyHostToDevice))
+    return copyManaged(Variable.Managed + Offset, From, Count, Stream...);
   // A graph would write only the copies that there are now.
   if (TheDevice->Launches.isCapturing())
     TheDevice->Modules.noteAddressEscaped(Shadow);
-  // The next input's module may copy from this one, on another stream.
-  TheDevice->Launches.noteWork();
   cudaError_t Status = Real(Variable.Key, From, Count, Offset, Kind, Stream...);
   for (const void *Copy : Variable.Copies)
     Status = Status ? Status : Real(Copy, From, Count, Offset, Kind, Stream...);
@@ -134,9 +141,8 @@ constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From
 constexpr auto ReadsSymbol = [](auto Real, void *To, const void *Shadow, size_t Count,
                                 size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
   const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
-  if (Variable.Managed)
-    return copyManaged(To, Variable.Managed + Offset, Count, Offset + Count <= Variable.Size,
-                       Stream...);
+  if (isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyDeviceToHost))
+    return copyManaged(To, Variable.Managed + Offset, Count, Stream...);
   return Real(To, Variable.Key, Count, Offset, Kind, Stream...);
 };
 
@@ -172,24 +178,28 @@ constexpr auto ReadsError = [](auto Real) {
   return Real();
 };
 
-constexpr auto BeginsCapture = [](auto Real, auto... Values) {
-  const cudaError_t Status = Real(Values...);
-  TheDevice->Launches.noteCapture(Status == cudaSuccess);
+constexpr auto BeginsCapture = [](auto Real, cudaStream_t Stream, auto... Rest) {
+  const cudaError_t Status = Real(Stream, Rest...);
+  if (Status == cudaSuccess)
+    TheDevice->Launches.noteCaptureBegun(Stream);
   return Status;
 };
 
-constexpr auto EndsCapture = [](auto Real, auto... Values) {
-  const cudaError_t Status = Real(Values...);
-  if (is_contained({cudaSuccess, cudaErrorStreamCaptureInvalidated, cudaErrorStreamCaptureUnjoined},
-                   Status))
-    TheDevice->Launches.noteCapture(-1);
+constexpr auto EndsCapture = [](auto Real, cudaStream_t Stream, auto... Rest) {
+  const cudaError_t Status = Real(Stream, Rest...);
+  // Most errors end the capture too.
+  if (Status != cudaErrorIllegalState)
+    TheDevice->Launches.noteCaptureEnded(Stream);
   return Status;
 };
 
 constexpr auto Resets = [](auto Real) {
   TheDevice->Api->finishStarting();
   const cudaError_t Status = Real();
-  if (Status == cudaSuccess && TheDevice->Modules.noteDeviceReset() != cudaSuccess)
+  if (Status != cudaSuccess)
+    return Status;
+  TheDevice->Launches.noteDeviceReset();
+  if (TheDevice->Modules.noteDeviceReset() != cudaSuccess)
     TheDevice->Launches.noteManagedVariablesLost();
   return Status;
 };
@@ -247,6 +257,7 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaStreamBeginCapture, BeginsCapture),
     INTERPOSE(cudaStreamBeginCaptureToGraph, BeginsCapture),
     INTERPOSE(cudaStreamEndCapture, EndsCapture),
+    INTERPOSE(cudaStreamDestroy, EndsCapture),
     INTERPOSE(cudaDeviceReset, Resets),
 };
 

@@ -37,14 +37,10 @@ std::string DeviceMemory::read(const char *Address, size_t Size) {
   // Even cudaMemset returns before it is done.
   if (std::exchange(Waits, false) && !Cuda.Launches.isCapturing())
     Cuda.Launches.wait();
-  const auto Relaxed = outsideCapture(Api);
-  // The default stream would wait for running kernels.
-  cudaStream_t Stream = nullptr;
-  check(CUDA_API(Api, cudaStreamCreateWithFlags)(&Stream, cudaStreamNonBlocking));
-  const llvm::scope_exit Destroy([&] { CUDA_API(Api, cudaStreamDestroy)(Stream); });
   std::string Bytes(Size, '\0');
-  check(CUDA_API(Api, cudaMemcpyAsync)(Bytes.data(), Address, Size, cudaMemcpyDefault, Stream));
-  check(CUDA_API(Api, cudaStreamSynchronize)(Stream));
+  check(Api.onOwnStream([&](cudaStream_t Stream) {
+    return CUDA_API(Api, cudaMemcpyAsync)(Bytes.data(), Address, Size, cudaMemcpyDefault, Stream);
+  }));
   return Bytes;
 }
 

@@ -18,9 +18,14 @@ bool isSticky(cudaError_t Status) {
   return is_contained({cudaErrorIllegalAddress, cudaErrorLaunchTimeout, cudaErrorAssert,
                        cudaErrorHardwareStackError, cudaErrorIllegalInstruction,
                        cudaErrorMisalignedAddress, cudaErrorInvalidAddressSpace, cudaErrorInvalidPc,
-                       cudaErrorLaunchFailure, cudaErrorECCUncorrectable},
+                       cudaErrorLaunchFailure, cudaErrorECCUncorrectable, cudaErrorContained,
+                       cudaErrorTensorMemoryLeak, cudaErrorMpsClientTerminated,
+                       cudaErrorExternalDevice},
                       Status);
 }
+
+/// The legacy stream cannot capture, so null is the thread's own default stream.
+cudaStream_t originOf(cudaStream_t Stream) { return Stream ? Stream : cudaStreamPerThread; }
 
 std::string quoted(StringRef Symbol) {
   return Symbol.empty() ? "a kernel" : "'" + sourceName(Symbol) + "'";
@@ -56,6 +61,27 @@ void LaunchWatch::noteLaunch(const DeviceModules::KernelInfo &Kernel, cudaError_
 void LaunchWatch::noteErrorRead() {
   const std::scoped_lock Guard(Lock);
   Unread.clear();
+}
+
+void LaunchWatch::noteCaptureBegun(cudaStream_t Origin) {
+  const std::scoped_lock Guard(Lock);
+  CaptureOrigins.push_back(originOf(Origin));
+}
+
+void LaunchWatch::noteCaptureEnded(cudaStream_t Origin) {
+  const std::scoped_lock Guard(Lock);
+  if (const auto Found = find(CaptureOrigins, originOf(Origin)); Found != CaptureOrigins.end())
+    CaptureOrigins.erase(Found);
+}
+
+void LaunchWatch::noteDeviceReset() {
+  const std::scoped_lock Guard(Lock);
+  CaptureOrigins.clear();
+}
+
+bool LaunchWatch::isCapturing() const {
+  const std::scoped_lock Guard(Lock);
+  return !CaptureOrigins.empty();
 }
 
 bool LaunchWatch::hasRefusedLaunch() {

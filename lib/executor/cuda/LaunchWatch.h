@@ -17,12 +17,15 @@ public:
   void noteWork() { Pending = true; }
   /// User code has seen the last error.
   void noteErrorRead();
-  void noteCapture(int Change) { Captures += Change; }
-  bool isCapturing() const { return Captures > 0; }
+  void noteCaptureBegun(cudaStream_t Origin);
+  /// It does nothing if no capture began in the stream.
+  void noteCaptureEnded(cudaStream_t Origin);
+  void noteDeviceReset();
+  bool isCapturing() const;
   void noteManagedVariablesLost() { ManagedVariablesLost = true; }
 
   /// Whether there is work to wait for, and waiting is allowed.
-  bool shouldWait() const { return Pending && Captures == 0; }
+  bool shouldWait() const { return Pending && !isCapturing(); }
   /// False if the device reports an error.
   bool wait();
   /// Whether a launch has been refused since the last report.
@@ -40,10 +43,11 @@ public:
 
 private:
   const CudaRuntime &Api;
-  std::mutex Lock;
+  mutable std::mutex Lock;
   std::atomic<bool> Pending = false;
-  std::atomic<int> Captures = 0;
   std::atomic<bool> ManagedVariablesLost = false;
+  /// Each thread's own default stream has the same handle, so one may be here twice.
+  std::vector<cudaStream_t> CaptureOrigins;
   /// Since the last wait.
   llvm::SmallSetVector<llvm::StringRef, 4> Launched;
   std::string Unread;

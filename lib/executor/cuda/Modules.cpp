@@ -259,22 +259,17 @@ cudaError_t DeviceModules::prepareDevice() {
   if (!AnyNeedsInitialising)
     return cudaSuccess;
   int Device = 0;
-  cudaError_t Status = GetDevice(&Device);
+  if (const cudaError_t Status = GetDevice(&Device))
+    return Status;
   size_t &Done = Initialised[Device];
-  if (Status || Done == Live.size())
+  if (Done == Live.size())
+    return cudaSuccess;
+  return Api.onOwnStream([&](cudaStream_t Stream) {
+    cudaError_t Status = cudaSuccess;
+    for (; !Status && Done < Live.size(); ++Done)
+      Status = initialise(*Live[Done], Stream);
     return Status;
-
-  // A stream of our own, as the default one would wait for running kernels.
-  const auto Relaxed = outsideCapture(Api);
-  cudaStream_t Stream = nullptr;
-  Status = CUDA_API(Api, cudaStreamCreateWithFlags)(&Stream, cudaStreamNonBlocking);
-  if (Status)
-    return Status;
-  for (; !Status && Done < Live.size(); ++Done)
-    Status = initialise(*Live[Done], Stream);
-  const cudaError_t Finished = CUDA_API(Api, cudaStreamSynchronize)(Stream);
-  CUDA_API(Api, cudaStreamDestroy)(Stream);
-  return Status ? Status : Finished;
+  });
 }
 
 cudaError_t DeviceModules::prepareLaunch(const void *Key, cudaStream_t Stream) {
@@ -294,6 +289,7 @@ cudaError_t DeviceModules::noteDeviceReset() {
   int Device = 0;
   GetDevice(&Device);
   Initialised.erase(Device);
+  KernelAttributes.clear();
   SmallVector<StringMapEntry<Storage> *> Freed;
   for (auto &Entry : Variables)
     if (Entry.second.Managed && Entry.second.Device == Device) {

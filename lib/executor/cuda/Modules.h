@@ -66,7 +66,8 @@ public:
   /// Readies the current device for a launch of the kernel, or of any kernel if the key is null.
   cudaError_t prepareLaunch(const void *Key, cudaStream_t Stream);
 
-  /// Forgets what was written to the current device, and makes its managed variables anew.
+  /// Forgets what was written to the current device or set for kernels, and makes its managed
+  /// variables anew.
   cudaError_t noteDeviceReset();
 
 private:

@@ -33,6 +33,18 @@ uint64_t CudaRuntime::bytesLeft(const void *Address) const {
   return Ask(&Start, &Size, Address) == 0 ? Start + Size - static_cast<const char *>(Address) : 0;
 }
 
+cudaError_t CudaRuntime::onOwnStream(function_ref<cudaError_t(cudaStream_t)> Submit) const {
+  const auto Relaxed = outsideCapture(*this);
+  cudaStream_t Stream = nullptr;
+  if (const cudaError_t Status =
+          CUDA_API(*this, cudaStreamCreateWithFlags)(&Stream, cudaStreamNonBlocking))
+    return Status;
+  const cudaError_t Submitted = Submit(Stream);
+  const cudaError_t Finished = CUDA_API(*this, cudaStreamSynchronize)(Stream);
+  CUDA_API(*this, cudaStreamDestroy)(Stream);
+  return Submitted ? Submitted : Finished;
+}
+
 Error CudaRuntime::startRecording() const {
   if (!IsCpu)
     return cupti::startRecording(LibraryFolders);

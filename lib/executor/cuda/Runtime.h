@@ -37,6 +37,10 @@ public:
   /// The bytes from the address to the end of its allocation; zero if it is in none.
   uint64_t bytesLeft(const void *Address) const;
 
+  /// Waits for the work that `Submit` gives to a new stream. The default stream would wait for
+  /// running kernels too, and spoil a capture.
+  cudaError_t onOwnStream(llvm::function_ref<cudaError_t(cudaStream_t)> Submit) const;
+
   llvm::Error startRecording() const;
   /// What the device has run since. It must be idle.
   std::vector<Activity> stopRecording() const;
