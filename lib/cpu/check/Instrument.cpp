@@ -25,23 +25,11 @@ bool isChecked(const Step &Each) {
   return !is_contained({Space::Local, Space::Parameter}, spaceOf(Each));
 }
 
-/// The number in a modifier such as `v4`, or one.
-unsigned countAfter(char Letter, const Step &Each) {
-  for (const StringRef Word : Each.Modifiers)
-    if (Word.size() == 2 && Word[0] == Letter && Word[1] >= '1' && Word[1] <= '8')
-      return Word[1] - '0';
-  return 1;
-}
-
 /// The rows and the columns of the matrix that a wmma step moves, as it lies in memory.
 std::pair<unsigned, unsigned> extentOf(const Step &Each) {
-  unsigned M = 0, N = 0, K = 0;
-  for (StringRef Word : Each.Modifiers)
-    if (Word.consume_front("m") && !Word.consumeInteger(10, M) && Word.consume_front("n") &&
-        !Word.consumeInteger(10, N) && Word.consume_front("k"))
-      Word.consumeInteger(10, K);
-  const unsigned Rows = Each.has("b") ? K : M;
-  const unsigned Columns = Each.has("a") ? K : N;
+  const MatrixShape Size = shapeOf(Each);
+  const unsigned Rows = Each.has("b") ? Size.K : Size.M;
+  const unsigned Columns = Each.has("a") ? Size.K : Size.N;
   return Each.has("col") ? std::pair(Columns, Rows) : std::pair(Rows, Columns);
 }
 
@@ -205,18 +193,6 @@ private:
                .Releases = !Waits && !Each.has("init")});
   }
 
-  /// How many bytes a copy reads, if not all that it writes.
-  Source copiedSize(const Step &Each) {
-    if (Each.has("bulk") || Each.Sources.size() <= 3 + Each.has("L2::cache_hint"))
-      return Each.Sources[2];
-    const Source &Limit = Each.Sources[3];
-    if (Limit.isConstant() || Code.RegisterBits[Limit.Register] != 1)
-      return Limit;
-    const unsigned Size = Code.addRegister(32);
-    Out.push_back(makeStep("selp", ptx::U32, Size, {{}, Each.Sources[2], Limit}));
-    return {Size};
-  }
-
   void addCopy(Step &Each) {
     const bool IsBulk = Each.has("bulk");
     if (Each.has("commit_group") || Each.has("wait_group") || Each.has("wait_all")) {
@@ -233,17 +209,15 @@ private:
     }
     if (Each.has("prefetch") || Each.has("tensor") || Each.has("reduce"))
       return;
-    const Space To = spaceOf(Each);
     const unsigned Alignment = IsBulk ? 16 : Each.Sources[2].Value;
-    addAccess(Each, 1,
-              {.Does = Action::Read,
-               .Space = To == Space::Shared ? Space::Global : Space::Shared,
-               .Alignment = Alignment},
-              {{}, copiedSize(Each)});
-    addAccess(
-        Each, 0,
-        {.Does = Action::Write, .Space = To, .Alignment = Alignment, .IsAsynchronous = !IsBulk},
-        {{}, Each.Sources[2]});
+    addAccess(Each, 1, {.Does = Action::Read, .Space = spaceOf(Each, 1), .Alignment = Alignment},
+              {{}, Each.Sources[IsBulk ? 2 : 3]});
+    addAccess(Each, 0,
+              {.Does = Action::Write,
+               .Space = spaceOf(Each),
+               .Alignment = Alignment,
+               .IsAsynchronous = !IsBulk},
+              {{}, Each.Sources[2]});
     if (Each.has("mbarrier::complete_tx::bytes"))
       addTransactionBarrier(Each, 3, Space::Shared);
   }

@@ -9,8 +9,8 @@ namespace curepl::cpu {
 Tokens::Tokens(Program &Code, std::vector<Step> &Out, function_ref<bool(const Step &)> Reads)
     : Code(Code), Out(Out), Holders(Code.RegisterBits.size(), NoRegister) {
   const auto HasToken = [this](const Source &Value) { return !of(Value).isConstant(); };
-  for (bool Changed = true; std::exchange(Changed, false);) {
-    const auto Visit = [&](const Step &Each) {
+  for (bool Changed = true; std::exchange(Changed, false);)
+    forEachStep(Code, [&](const Step &Each) {
       const bool PassesOn = isPure(Each) || Each.is("sync", "shfl");
       if (!Reads(Each) && !(PassesOn && any_of(Each.Sources, HasToken)))
         return;
@@ -19,12 +19,7 @@ Tokens::Tokens(Program &Code, std::vector<Step> &Out, function_ref<bool(const St
           Holders[Register] = Code.addRegister(32);
           Changed = true;
         }
-    };
-    for (const Block &Each : Code.Blocks) {
-      for_each(Each.Steps, Visit);
-      Visit(Each.Last);
-    }
-  }
+    });
 }
 
 Source Tokens::of(const Source &Value) const {

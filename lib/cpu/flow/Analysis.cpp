@@ -5,18 +5,8 @@
 using namespace llvm;
 
 namespace curepl::cpu {
-namespace {
 
 using Ending = Block::Ending;
-
-template <class Visitor> void forEachStep(const Program &Code, Visitor Visit) {
-  for (const Block &Each : Code.Blocks) {
-    for_each(Each.Steps, Visit);
-    Visit(Each.Last);
-  }
-}
-
-} // namespace
 
 bool isSingleArithmetic(const Step &Each) {
   return Each.is("add", "sub", "mul", "fma", "mad", "div", "sqrt", "rsqrt", "rcp", "min", "max",

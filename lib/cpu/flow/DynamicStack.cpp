@@ -12,8 +12,7 @@ constexpr int64_t LeastAlignment = 16;
 } // namespace
 
 DynamicStack::DynamicStack(Program &Code, uint64_t Size)
-    : Code(Code), Size(alignTo(Size, LeastAlignment)), Bottom(Code.addRegister(64)),
-      Top(Code.addRegister(64)) {}
+    : Code(Code), Size(Size), Bottom(Code.addRegister(64)), Top(Code.addRegister(64)) {}
 
 std::vector<Step> DynamicStack::lower(const Step &Each) {
   IsUsed = true;
@@ -38,7 +37,7 @@ void DynamicStack::place(unsigned Frame) {
   Entry.push_back(
       makeStep("mov", ptx::U64, Bottom, {{Frame, static_cast<int64_t>(Code.LocalSize)}}));
   Entry.push_back(restore({Bottom}));
-  Code.LocalSize += Size;
+  Code.LocalSize += alignTo(Size, Code.LocalAlignment);
 }
 
 } // namespace curepl::cpu

@@ -27,9 +27,31 @@ bool hasResults(const ptx::Instruction &Each) {
          !Each.is("nanosleep", "cp", "setmaxnreg", "pmevent", "stackrestore");
 }
 
-bool revealsWarps(const ptx::Operation &Each) {
+bool isSingleTerm(const Operand &Given) {
+  return Given.Kind != Operand::List || (Given.Items.size() == 1 && isSingleTerm(Given.Items[0]));
+}
+
+/// What the parser leaves of the forms that it does not evaluate, which would pass for operands.
+StringRef findUnreadOperand(const ptx::Instruction &Each) {
+  const bool TakesVectors = Each.is("mov", "tex", "tld4", "suld", "sust", "cp", "wgmma") ||
+                            isMatrixOperation(Each) || countAfter('v', Each) > 1;
+  for (const auto &[Before, Given] : zip(Each.Operands, drop_begin(Each.Operands))) {
+    if (Given.IsAddress && !Before.IsAddress &&
+        is_contained({Operand::Variable, Operand::Named}, Before.Kind))
+      return "an array index";
+    if (Given.Kind == Operand::List &&
+        (Given.Value != 0 || Given.Negated || (!TakesVectors && !isSingleTerm(Given))))
+      return "a constant expression";
+  }
+  return {};
+}
+
+bool revealsWarps(const ptx::Instruction &Each) {
+  // A barrier's thread count is one of whole warps.
+  if (Each.is("bar", "barrier"))
+    return Each.has("warp") || Each.Operands.size() > (Each.has("red") ? 3 : 1);
   // Old code relies on a warp's lockstep, through volatile shared memory.
-  return Each.is("shfl", "vote", "match", "redux", "activemask", "elect") || Each.has("warp") ||
+  return Each.is("shfl", "vote", "match", "redux", "activemask", "elect") ||
          isMatrixOperation(Each) || (Each.has("volatile") && spaceOf(Each) != ptx::Space::Global);
 }
 
@@ -67,11 +89,15 @@ public:
     const std::vector<uint64_t> Offsets = parameterOffsets(Kernel);
     for (const uint64_t Offset : ArrayRef(Offsets).drop_back())
       Arguments.push_back({Parameters, static_cast<int64_t>(Offset)});
+    Code.ParametersSize = Offsets.back();
+    for (const ptx::Variable &Each : Module.Variables)
+      if (Each.Where == ptx::Space::Constant)
+        Code.Constants.emplace_back(resolveName(Each.Name).Value, Each.Size);
     instantiate(Kernel, Arguments);
     if (!Problem.empty())
       return failure(Problem);
 
-    Code.LocalSize = alignTo(Code.LocalSize, LocalAlignment);
+    Code.LocalSize = alignTo(Code.LocalSize, Code.LocalAlignment);
     lowerRecursion(Code, RecursiveCalls, Frame, StackSize);
     Allocas.place(Frame);
     addShared({}, alignTo(Code.StaticSharedSize, SharedAlignment), 0);
@@ -135,9 +161,11 @@ private:
   }
 
   Source localAddress(const ptx::Variable &Variable) {
+    if (Variable.Where == ptx::Space::Global || Variable.Where == ptx::Space::Constant)
+      refuse("`.global` or `.const` inside a function, as for '" + Variable.Name + "'");
     const uint64_t Offset = alignTo(Code.LocalSize, Variable.Alignment);
     Code.LocalSize = Offset + Variable.Size;
-    LocalAlignment = std::max(LocalAlignment, Variable.Alignment);
+    Code.LocalAlignment = std::max(Code.LocalAlignment, Variable.Alignment);
     return {Frame, static_cast<int64_t>(Offset)};
   }
 
@@ -170,7 +198,10 @@ private:
     else
       Resolved.Literal = Given.Kind;
     Resolved.Value += Given.Value;
-    Resolved.Negated = Given.Negated;
+    if (Given.Negated && Resolved.isConstant())
+      Resolved.Value = Resolved.Value == 0;
+    else
+      Resolved.Negated = Given.Negated;
     Resolved.IsAddress = Given.IsAddress;
     return Resolved;
   }
@@ -197,11 +228,29 @@ private:
            (Address.Kind == Operand::Variable && Address.Index >= Stack[0]->Source.ParameterCount);
   }
 
+  /// A cp.async may give the size, a predicate for reading nothing, or neither.
+  void spellOutSourceSize(Step &Copy) {
+    const Source Whole = Copy.Sources[2];
+    Copy.Sources.resize(4, Whole);
+    Source &Given = Copy.Sources[3];
+    if (Given.isConstant() || Code.RegisterBits[Given.Register] != 1)
+      return;
+    const unsigned Size = Code.addRegister(32);
+    add(makeStep("selp", ptx::U32, Size, {{}, Whole, Given}));
+    Given = {Size};
+  }
+
   Step convert(const ptx::Instruction &Each) {
+    if (const StringRef Unread = findUnreadOperand(Each); !Unread.empty())
+      refuse("`" + Each.Text + "` with " + Unread);
     Step Converted;
     static_cast<ptx::Operation &>(Converted) = Each;
     for (const auto &[Index, Given] : enumerate(Each.Operands))
       addOperand(Converted, Given, Index == 0 && hasResults(Each));
+    if (Each.has("L2::cache_hint"))
+      Converted.Sources.pop_back();
+    if (Each.is("cp") && (Each.has("ca") || Each.has("cg")))
+      spellOutSourceSize(Converted);
     if (Each.has("cc"))
       Converted.Results.push_back(Carry);
     if (Each.is("addc", "subc", "madc"))
@@ -252,8 +301,11 @@ private:
       return refuse("a `call` through a register");
     std::vector<Source> Arguments;
     for (const Operand &List : Call.Operands)
-      for (const Operand &Item : List.Items)
+      for (const Operand &Item : List.Items) {
+        if (Item.Kind != Operand::Variable)
+          return refuse("a `call` with operands outside `.param`");
         Arguments.push_back(resolve(Item));
+      }
 
     const ptx::Function &Target = Found->second;
     const auto Active =
@@ -392,7 +444,6 @@ private:
   unsigned Gathered = ExitBlock;
   unsigned Frame = NoRegister;
   unsigned Carry = NoRegister;
-  uint64_t LocalAlignment = 16;
   std::vector<Instance *> Stack;
   DenseMap<const ptx::Variable *, uint64_t> SharedAddresses;
   std::vector<RecursiveCall> RecursiveCalls;

@@ -2,9 +2,30 @@
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
+
+namespace {
+
+/// A block, with only the edges that stay in a region.
+struct Node {
+  unsigned Index = 0;
+  SmallVector<const Node *, 2> Successors;
+};
+
+} // namespace
+
+template <> struct llvm::GraphTraits<const Node *> {
+  using NodeRef = const Node *;
+  using ChildIteratorType = const NodeRef *;
+  static NodeRef getEntryNode(NodeRef Entry) { return Entry; }
+  // NOLINTBEGIN(readability-identifier-naming)
+  static ChildIteratorType child_begin(NodeRef From) { return From->Successors.begin(); }
+  static ChildIteratorType child_end(NodeRef From) { return From->Successors.end(); }
+  // NOLINTEND(readability-identifier-naming)
+};
 
 namespace curepl::cpu {
 namespace {
@@ -28,67 +49,38 @@ void skipEmptyBlocks(Program &Code) {
 class Orderer {
 public:
   explicit Orderer(Program &Code) : Code(Code), IsRead(Code.RegisterBits.size()) {
-    const auto Mark = [this](const Step &Each) {
+    forEachStep(Code, [this](const Step &Each) {
       forEachUse(Each, [this](unsigned Register) { IsRead.set(Register); });
-    };
-    for (const Block &Each : Code.Blocks) {
-      for_each(Each.Steps, Mark);
-      Mark(Each.Last);
-    }
+    });
   }
 
   Blocks run() {
-    DenseSet<unsigned> All;
-    for (unsigned Index = 0; Index < Code.Blocks.size(); ++Index)
-      All.insert(Index);
-    place(0, All);
+    place(0, to_vector(seq<unsigned>(Code.Blocks.size())));
     return std::move(Placed);
   }
 
 private:
   /// The strongly connected parts of the region, last first. The block by which a part was
-  /// entered is its last. This is Tarjan's algorithm without recursion.
-  std::vector<Blocks> findComponents(unsigned Entry, DenseSet<unsigned> Region) {
-    struct Visit {
-      unsigned Index;
-      unsigned Lowest;
-      size_t NextEdge = 0;
-    };
+  /// entered is its last.
+  std::vector<Blocks> findComponents(unsigned Entry, ArrayRef<unsigned> Region) const {
+    DenseMap<unsigned, Node> Nodes;
+    for (const unsigned Index : Region)
+      Nodes[Index].Index = Index;
+    for (Node &Each : make_second_range(Nodes))
+      for (const unsigned Next : Code.Blocks[Each.Index].Successors)
+        if (Next != ExitBlock && Nodes.contains(Next))
+          Each.Successors.push_back(&Nodes.at(Next));
+
     std::vector<Blocks> Components;
-    Blocks Open{Entry};
-    DenseMap<unsigned, unsigned> Position{{Entry, 0}};
-    for (std::vector<Visit> Path{{Entry, 0}}; !Path.empty();) {
-      Visit &Top = Path.back();
-      const auto &Successors = Code.Blocks[Top.Index].Successors;
-      if (Top.NextEdge < Successors.size()) {
-        const unsigned Next = Successors[Top.NextEdge++];
-        if (Next == ExitBlock || !Region.contains(Next))
-          continue;
-        const auto [Known, IsNew] = Position.try_emplace(Next, Open.size());
-        Top.Lowest = std::min(Top.Lowest, Known->second);
-        if (IsNew) {
-          Open.push_back(Next);
-          Path.push_back({Next, Known->second});
-        }
-        continue;
-      }
-      const Visit Done = Top;
-      Path.pop_back();
-      if (Done.Lowest < Position[Done.Index]) {
-        Path.back().Lowest = std::min(Path.back().Lowest, Done.Lowest);
-        continue;
-      }
-      Blocks &Component = Components.emplace_back();
-      for (; Open.size() > Done.Lowest; Open.pop_back()) {
-        Component.push_back(Open.back());
-        Region.erase(Open.back());
-      }
-    }
+    const Node *Start = &Nodes.at(Entry);
+    for (const auto &Found : make_range(scc_begin(Start), scc_end(Start)))
+      append_range(Components.emplace_back(),
+                   map_range(Found, [](const Node *Each) { return Each->Index; }));
     return Components;
   }
 
-  void place(unsigned Entry, DenseSet<unsigned> Region) {
-    const std::vector<Blocks> Components = findComponents(Entry, std::move(Region));
+  void place(unsigned Entry, ArrayRef<unsigned> Region) {
+    const std::vector<Blocks> Components = findComponents(Entry, Region);
     for (const Blocks &Component : reverse(Components)) {
       const unsigned First = Component.back();
       if (Component.size() > 1 || is_contained(Code.Blocks[First].Successors, First))
@@ -103,8 +95,7 @@ private:
     if (Each.is("atom"))
       return IsRead.test(Each.Results[0]);
     return Each.is("nanosleep", "mbarrier", "membar", "fence") ||
-           (Each.is("ld") && (Each.has("volatile") || Each.has("acquire") || Each.has("relaxed") ||
-                              Each.has("cv") || Each.has("cg")));
+           (Each.is("ld") && isSeenByOthers(Each));
   }
 
   unsigned addBlock(Block Added) {
@@ -119,7 +110,7 @@ private:
       llvm::replace(Code.Blocks[Index].Successors, Header, Latch);
       Polls |= any_of(Code.Blocks[Index].Steps, [this](const Step &Each) { return polls(Each); });
     }
-    place(Header, {Body.begin(), Body.end()});
+    place(Header, Body);
     Placed.push_back(Latch);
     if (!Polls)
       return;

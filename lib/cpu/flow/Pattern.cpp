@@ -80,7 +80,7 @@ private:
   Pattern source(size_t Index) const {
     const Source &Given = Each.Sources[Index];
     if (Given.isConstant())
-      return Given.Literal == ptx::Operand::Integer ? constant(Given.Value) : Uniform;
+      return constant(Given.Value);
     return Given.Value == 0 ? Registers[Given.Register]
                             : add(Registers[Given.Register], constant(Given.Value));
   }

@@ -1,7 +1,7 @@
 // A kernel as one graph of blocks, with its calls flattened away and its names made into numbers.
 #pragma once
 
-#include "cpu/ptx/Syntax.h"
+#include "cpu/flow/Operations.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace curepl::cpu {
@@ -23,7 +23,7 @@ struct Source {
 
 /// Besides PTX's opcodes there are `special`, which reads the special register that its modifier
 /// names, and `extern` and `check`, which call the driver's or the checker's function that their
-/// modifier names.
+/// modifier names. No step has a cache policy, and a plain `cp.async` always has its source's size.
 struct Step : ptx::Operation {
   llvm::SmallVector<unsigned, 1> Results;
   llvm::SmallVector<Source, 3> Sources;
@@ -77,6 +77,10 @@ struct Program {
   std::vector<SharedVariable> SharedVariables;
   /// For each thread.
   uint64_t LocalSize = 0;
+  uint64_t LocalAlignment = 16;
+  uint64_t ParametersSize = 0;
+  /// The address and the size of each variable in constant memory.
+  std::vector<std::pair<uint64_t, uint64_t>> Constants;
   /// It can tell which threads share a warp.
   bool SeesWarps = false;
   bool UsesShared = false;
@@ -92,18 +96,9 @@ struct Program {
 Step makeStep(llvm::StringRef Opcode, ptx::Type Type, llvm::ArrayRef<unsigned> Results,
               llvm::ArrayRef<Source> Sources, llvm::ArrayRef<llvm::StringRef> Modifiers = {});
 
-/// Its results depend on its sources alone, in the same lane, and it does nothing else.
-bool isPure(const ptx::Operation &Each);
-
-/// One of the SIMD video instructions, such as vadd4.
-bool isVideoOperation(const ptx::Operation &Each);
-
-/// All lanes of a warp do it together, on a matrix that they hold between them.
-bool isMatrixOperation(const ptx::Operation &Each);
-
 void forEachUse(const Step &Each, llvm::function_ref<void(unsigned Register)> Visit);
 
-/// The state space that a memory operation names.
-ptx::Space spaceOf(const ptx::Operation &Each);
+/// Visits each block's steps, and then its Last.
+void forEachStep(const Program &Code, llvm::function_ref<void(const Step &)> Visit);
 
 } // namespace curepl::cpu

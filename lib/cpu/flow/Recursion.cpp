@@ -40,7 +40,8 @@ void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame
     for (const unsigned Register : LiveIn[Call.Site])
       if (Register >= Call.FirstRegister)
         Kept.push_back(Register);
-    const auto FrameSize = static_cast<int64_t>(Variables + SlotSize * Kept.size());
+    const auto FrameSize =
+        static_cast<int64_t>(alignTo(Variables + SlotSize * Kept.size(), Code.LocalAlignment));
     LargestFrame = std::max<uint64_t>(LargestFrame, FrameSize);
 
     After.Steps.push_back(makeStep("mov", ptx::U64, Frame, {{Frame, -FrameSize}}));
@@ -70,7 +71,7 @@ void lowerRecursion(Program &Code, ArrayRef<RecursiveCall> Calls, unsigned Frame
     Code.Blocks[Call.Site] = std::move(Before);
     Code.Blocks.push_back(std::move(After));
   }
-  Code.LocalSize = alignTo(StackSize + LargestFrame, SlotSize);
+  Code.LocalSize = alignTo(StackSize + LargestFrame, Code.LocalAlignment);
 }
 
 } // namespace curepl::cpu
