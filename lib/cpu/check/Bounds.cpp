@@ -105,9 +105,8 @@ bool Bounds::isGlobal(Recent &Last, uint64_t Address, uint64_t Size) const {
 std::optional<int64_t> Bounds::sharedAddress(const Site &At, uint64_t Address) const {
   if (At.Space == ptx::Space::Shared)
     return static_cast<int32_t>(Address);
-  const uint64_t FromShared = Address - reinterpret_cast<uint64_t>(State.Shared);
-  if (At.Space == ptx::Space::Generic && FromShared < SharedReach)
-    return FromShared;
+  if (At.Space == ptx::Space::Generic && State.isShared(Address))
+    return Address - reinterpret_cast<uint64_t>(State.Shared);
   return std::nullopt;
 }
 

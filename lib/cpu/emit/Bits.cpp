@@ -137,10 +137,7 @@ Value *compute(StepEmitter &E) {
   IRBuilder<> &B = E.B;
   const Step &Each = E.Current;
   if (Each.is("and", "or", "xor"))
-    return B.CreateBinOp(Each.is("and")  ? Instruction::And
-                         : Each.is("or") ? Instruction::Or
-                                         : Instruction::Xor,
-                         E.read(0), E.read(1));
+    return B.CreateBinOp(logicNamed(Each.Opcode), E.read(0), E.read(1));
   if (Each.is("not"))
     return B.CreateNot(E.read(0));
   if (Each.is("cnot"))
@@ -181,6 +178,10 @@ Value *compute(StepEmitter &E) {
 }
 
 } // namespace
+
+Instruction::BinaryOps logicNamed(StringRef Name) {
+  return Name == "and" ? Instruction::And : Name == "or" ? Instruction::Or : Instruction::Xor;
+}
 
 bool emitBits(StepEmitter &E) {
   if (E.Current.is("mov"))

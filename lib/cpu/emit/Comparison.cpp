@@ -57,10 +57,7 @@ SmallVector<Value *, 2> compare(StepEmitter &E) {
 
   if (const StringRef Logic = E.takeOneOf({"and", "or", "xor"}); !Logic.empty())
     for (Value *&Each : Results)
-      Each = B.CreateBinOp(Logic == "and"  ? Instruction::And
-                           : Logic == "or" ? Instruction::Or
-                                           : Instruction::Xor,
-                           Each, E.read(2, ptx::Pred));
+      Each = B.CreateBinOp(logicNamed(Logic), Each, E.read(2, ptx::Pred));
   return Results;
 }
 

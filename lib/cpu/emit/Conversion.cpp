@@ -73,12 +73,15 @@ Value *floatFromInteger(StepEmitter &E, ptx::Type To, ptx::Type From) {
   Value *Number = E.read(0, From);
   Value *Result = B.CreateCast(From.isSigned() ? Instruction::SIToFP : Instruction::UIToFP, Number,
                                E.lanesOf(To == ptx::F32 ? B.getFloatTy() : B.getDoubleTy()));
-  if (Mode != Rounding::Nearest) {
+  const bool RoundsTwice = To.Bits == 16 && From.Bits == 64;
+  if (Mode != Rounding::Nearest || RoundsTwice) {
     Value *Back = castToInteger(E, Result, From);
     Value *IsPast = B.CreateFCmpOGE(Result, pastLimit(Result, From));
     const auto Less = From.isSigned() ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT;
-    Result = redirect(E, Result, B.CreateOr(IsPast, B.CreateICmp(Less, Number, Back)),
-                      B.CreateAnd(B.CreateNot(IsPast), B.CreateICmp(Less, Back, Number)), Mode);
+    Value *IsAbove = B.CreateOr(IsPast, B.CreateICmp(Less, Number, Back));
+    Value *IsBelow = B.CreateAnd(B.CreateNot(IsPast), B.CreateICmp(Less, Back, Number));
+    Result = RoundsTwice ? toOdd(E, Result, IsAbove, IsBelow)
+                         : redirect(E, Result, IsAbove, IsBelow, Mode);
   }
   if (E.take("sat"))
     Result = saturate(E, Result);

@@ -25,21 +25,7 @@ Value *nearestHalf(StepEmitter &E, Value *Single, ptx::Type To) {
   return B.CreateTrunc(B.CreateLShr(Rounded, 16), E.integers(16));
 }
 
-/// Rounds to a float with an odd last bit if inexact, so that rounding again gives the right
-/// result.
-Value *roundToOdd(StepEmitter &E, Value *Double) {
-  IRBuilder<> &B = E.B;
-  Value *Single = narrow(E, Double, ptx::F32, Rounding::TowardZero);
-  Value *Inexact = B.CreateFCmpONE(B.CreateFPExt(Single, Double->getType()), Double);
-  return B.CreateBitCast(B.CreateOr(bitsOf(E, Single), B.CreateZExt(Inexact, E.integers(32))),
-                         Single->getType());
-}
-
 } // namespace
-
-Value *bitsOf(StepEmitter &E, Value *Number) {
-  return E.B.CreateBitCast(Number, E.integers(Number->getType()->getScalarSizeInBits()));
-}
 
 Value *packHalves(StepEmitter &E, Value *Low, Value *High) {
   return E.B.CreateOr(E.B.CreateZExt(Low, E.integers(32)),
@@ -144,11 +130,22 @@ Value *redirect(StepEmitter &E, Value *Nearest, Value *IsAbove, Value *IsBelow, 
   return B.CreateBitCast(B.CreateSelect(Wrong, B.CreateAdd(Bits, Step), Bits), Nearest->getType());
 }
 
+Value *toOdd(StepEmitter &E, Value *Nearest, Value *IsAbove, Value *IsBelow) {
+  IRBuilder<> &B = E.B;
+  Value *Bits = bitsOf(E, redirect(E, Nearest, IsAbove, IsBelow, Rounding::TowardZero));
+  return B.CreateBitCast(
+      B.CreateOr(Bits, B.CreateZExt(B.CreateOr(IsAbove, IsBelow), Bits->getType())),
+      Nearest->getType());
+}
+
 Value *narrow(StepEmitter &E, Value *Wide, ptx::Type To, Rounding Mode, bool KeepsPayload) {
   IRBuilder<> &B = E.B;
   const bool ToHalf = To.Bits == 16;
-  if (ToHalf && Wide->getType()->getScalarSizeInBits() == 64)
-    Wide = roundToOdd(E, Wide);
+  if (ToHalf && Wide->getType()->getScalarSizeInBits() == 64) {
+    Value *Single = B.CreateFPTrunc(Wide, E.lanesOf(B.getFloatTy()));
+    Value *Back = B.CreateFPExt(Single, Wide->getType());
+    Wide = toOdd(E, Single, B.CreateFCmpOGT(Back, Wide), B.CreateFCmpOLT(Back, Wide));
+  }
   Value *Result =
       ToHalf ? nearestHalf(E, Wide, To) : B.CreateFPTrunc(Wide, E.lanesOf(B.getFloatTy()));
   if (Mode != Rounding::Nearest) {

@@ -34,6 +34,11 @@ llvm::Value *withBiasToEven(StepEmitter &E, llvm::Value *Bits, unsigned Dropped)
 llvm::Value *redirect(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove,
                       llvm::Value *IsBelow, Rounding Mode);
 
+/// Takes a nearest result and, if that is inexact, gives the neighbour whose last bit is odd.
+/// Rounding that to a narrower type is the same as rounding the exact value.
+llvm::Value *toOdd(StepEmitter &E, llvm::Value *Nearest, llvm::Value *IsAbove,
+                   llvm::Value *IsBelow);
+
 /// Turns subnormals into zeros of their sign. It takes a float, a double or the bits of an f16.
 llvm::Value *flush(StepEmitter &E, llvm::Value *Number);
 
@@ -42,7 +47,6 @@ llvm::Value *saturate(StepEmitter &E, llvm::Value *Number);
 /// Clamps to zero from below, and keeps NaN.
 llvm::Value *rectify(StepEmitter &E, llvm::Value *Number);
 
-llvm::Value *bitsOf(StepEmitter &E, llvm::Value *Number);
 llvm::Value *packHalves(StepEmitter &E, llvm::Value *Low, llvm::Value *High);
 
 } // namespace curepl::cpu

@@ -21,9 +21,8 @@ Value *withRounding(StepEmitter &E, Rounding Mode, Operands Values,
   Value *Control = E.Kernel.field(E.Kernel.State, offsetof(BlockState, In));
   Value *Scratch = E.Kernel.field(E.Kernel.State, offsetof(BlockState, Out));
   const auto SetMode = [&](Rounding To, bool Flushes) {
-    constexpr unsigned ExceptionsMasked = 0x1f80;
     B.CreateStore(
-        B.getInt32(ExceptionsMasked | static_cast<unsigned>(To) << 13 | unsigned{Flushes} << 15),
+        B.getInt32(DefaultFloatControl | static_cast<unsigned>(To) << 13 | unsigned{Flushes} << 15),
         Control, true);
     B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Control});
   };
@@ -42,6 +41,29 @@ Value *withRounding(StepEmitter &E, Rounding Mode, Operands Values,
 
 Value *fused(IRBuilder<> &B, Value *Left, Value *Right, Value *Added) {
   return B.CreateIntrinsic(Left->getType(), Intrinsic::fma, {Left, Right, Added});
+}
+
+/// Gives a float that rounds to a 16-bit type as the exact result would. The product is exact in a
+/// double and the sum may not be, so the error is found from the product.
+Value *fusedForHalves(StepEmitter &E, const Operands &In) {
+  IRBuilder<> &B = E.B;
+  const auto Wide = [&](Value *Single) {
+    return B.CreateFPExt(Single, E.lanesOf(B.getDoubleTy()));
+  };
+  Value *Product = B.CreateFMul(Wide(In[0]), Wide(In[1]));
+  Value *Addend = Wide(In[2]);
+  Value *Sum = B.CreateFPTrunc(B.CreateFAdd(Product, Addend), In[0]->getType());
+  Value *Added = B.CreateFSub(Wide(Sum), Product);
+  return toOdd(E, Sum, B.CreateFCmpOGT(Added, Addend), B.CreateFCmpOLT(Added, Addend));
+}
+
+/// The gross approximations for doubles read and write only the upper word.
+Value *upperWord(StepEmitter &E, Value *Double) {
+  IRBuilder<> &B = E.B;
+  Value *Bits = bitsOf(E, Double);
+  Value *Canonical =
+      B.CreateSelect(B.CreateFCmpUNO(Double, Double), integerLike(Bits, INT64_MAX), Bits);
+  return B.CreateBitCast(B.CreateAnd(Canonical, maskLeadingOnes<uint64_t>(32)), Double->getType());
 }
 
 /// Inline, as every expf goes through it.
@@ -96,7 +118,7 @@ Value *operate(StepEmitter &E, const Operands &In) {
   if (Each.is("mul"))
     return B.CreateFMul(In[0], In[1]);
   if (Each.is("fma", "mad"))
-    return fused(B, In[0], In[1], In[2]);
+    return E.type().Bits == 16 ? fusedForHalves(E, In) : fused(B, In[0], In[1], In[2]);
   // This one multiplies by a reciprocal, which is zero for a huge divisor.
   if (Each.is("div") && Each.has("approx"))
     return B.CreateSelect(
@@ -147,14 +169,12 @@ bool emitFloating(StepEmitter &E) {
   Operands Results;
   for (unsigned Element = 0; Element < Type.Count; ++Element) {
     Operands In;
-    for (size_t Index = 0; Index < E.Current.Sources.size(); ++Index) {
+    for (size_t Index = 0; Index < E.Current.Sources.size(); ++Index)
       In.push_back(readFloat(E, Index, Type, Element, Flushes));
-      // A float has too few digits to round a fused result only once.
-      if (IsHalf && E.Current.is("fma"))
-        In.back() = E.B.CreateFPExt(In.back(), E.lanesOf(E.B.getDoubleTy()));
-    }
     Value *Result =
-        withRounding(E, Mode, In, [&](const Operands &Values) { return operate(E, Values); });
+        Type == ptx::F64 && Flushes && E.Current.has("approx")
+            ? upperWord(E, operate(E, {upperWord(E, In[0])}))
+            : withRounding(E, Mode, In, [&](const Operands &Values) { return operate(E, Values); });
     if (Saturates || Rectifies)
       Result = Saturates ? saturate(E, Result) : rectify(E, Result);
     if (Flushes && Type.Kind == ptx::Type::BrainFloat)

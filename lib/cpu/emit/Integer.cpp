@@ -39,10 +39,7 @@ Value *product(StepEmitter &E) {
   const bool Is24 = E.Current.is("mul24", "mad24");
   const unsigned Bits = E.type().Bits;
   const auto Factor = [&](size_t Index) {
-    if (!Is24)
-      return E.read(Index);
-    Value *Raised = B.CreateShl(E.read(Index), 8);
-    return E.type().isSigned() ? B.CreateAShr(Raised, 8) : B.CreateLShr(Raised, 8);
+    return Is24 ? extractBits(E, E.read(Index), 0, 24, E.type().isSigned()) : E.read(Index);
   };
   if (E.take("lo"))
     return B.CreateMul(Factor(0), Factor(1));
@@ -93,9 +90,8 @@ Value *dotProduct(StepEmitter &E) {
   const unsigned Count = E.Current.is("dp4a") ? 4 : 2;
   const unsigned FirstByte = E.takeOneOf({"lo", "hi"}) == "hi" ? 2 : 0;
   const auto Part = [&](size_t Operand, unsigned Bits, unsigned Index) {
-    Value *Field =
-        B.CreateTrunc(B.CreateLShr(E.read(Operand, ptx::U32), Bits * Index), E.integers(Bits));
-    return B.CreateIntCast(Field, E.integers(32), E.type(Operand).isSigned());
+    return extractBits(E, E.read(Operand, ptx::U32), Bits * Index, Bits,
+                       E.type(Operand).isSigned());
   };
   Value *Total = E.read(2, ptx::U32);
   for (unsigned Index = 0; Index < Count; ++Index)

@@ -4,11 +4,11 @@
 #include "support/Environment.h"
 #include "support/Target.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/SubtargetFeature.h"
 
 using namespace llvm;
 
@@ -24,11 +24,9 @@ Target::Settings hostSettings() {
                           1};
   if (!Chosen.Processor.empty())
     return Chosen;
-  Chosen.Processor = sys::getHostCPUName();
-  SubtargetFeatures Features;
-  for (const auto &[Name, IsPresent] : sys::getHostCPUFeatures())
-    Features.AddFeature(Name, IsPresent);
-  Chosen.Features = Features.getString();
+  const auto Host = cantFail(orc::JITTargetMachineBuilder::detectHost());
+  Chosen.Processor = Host.getCPU();
+  Chosen.Features = Host.getFeatures().getString();
   return Chosen;
 }
 

@@ -9,24 +9,10 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-struct Shape {
-  unsigned M = 0;
-  unsigned N = 0;
-  unsigned K = 0;
-};
-
-/// All zero if the step has none.
-Shape takeShape(StepEmitter &E) {
-  for (const StringRef Modifier : E.Current.Modifiers) {
-    Shape Read;
-    StringRef Rest = Modifier;
-    const auto Reads = [&](StringRef Letter, unsigned &Into) {
-      return Rest.consume_front(Letter) && !Rest.consumeInteger(10, Into);
-    };
-    if (Reads("m", Read.M) && Reads("n", Read.N) && Reads("k", Read.K) && E.take(Modifier))
-      return Read;
-  }
-  return {};
+MatrixShape takeShape(StepEmitter &E) {
+  const MatrixShape Size = shapeOf(E.Current);
+  E.take(Size.Modifier);
+  return Size;
 }
 
 /// How one matrix lies in registers.
@@ -34,7 +20,7 @@ struct Layout {
   static Layout ofFactor(ptx::Type Element, unsigned Rows, unsigned Depth) {
     return {Element, Rows, Depth, std::max(32 / Element.Bits, 1U)};
   }
-  static Layout ofSums(ptx::Type Element, Shape Size) { return {Element, Size.M, Size.N, 2}; }
+  static Layout ofSums(ptx::Type Element, MatrixShape Size) { return {Element, Size.M, Size.N, 2}; }
 
   unsigned down() const { return Rows / TileRows; }
   unsigned across() const { return Columns / LanesPerRow / Run; }
@@ -70,8 +56,8 @@ Value *readElement(StepEmitter &E, const Layout &From, size_t FirstSource, unsig
 }
 
 template <class Number>
-void emitProduct(StepEmitter &E, void (*Multiply)(MatrixProduct<Number> &, uint32_t), Shape Size,
-                 ArrayRef<ptx::Type> Types) {
+void emitProduct(StepEmitter &E, void (*Multiply)(MatrixProduct<Number> &, uint32_t),
+                 MatrixShape Size, ArrayRef<ptx::Type> Types) {
   using Product = MatrixProduct<Number>;
   const auto Factor = [&](ptx::Type Element, unsigned Rows) {
     const Layout Held = Layout::ofFactor(Element, Rows, Size.K);
@@ -130,7 +116,7 @@ void emitMultiplication(StepEmitter &E) {
     E.takeAll([](StringRef Word) { return Word == "row" || Word == "col"; });
   else if (!E.take("row") || !E.take("col"))
     return E.refuse();
-  const Shape Size = takeShape(E);
+  const MatrixShape Size = takeShape(E);
   auto Types = to_vector<4>(E.Current.Types);
   if (Types.size() == 2)
     Types.insert(Types.begin() + 1, 2, ptx::F16);
@@ -154,7 +140,7 @@ void emitTransfer(StepEmitter &E, bool Stores) {
   const Step &Each = E.Current;
   const StringRef Matrix = E.takeOneOf({"a", "b", "c", "d"});
   const bool IsTransposed = (E.takeOneOf({"row", "col"}) == "col") != (Matrix == "b");
-  const Shape Size = takeShape(E);
+  const MatrixShape Size = takeShape(E);
   const Layout Given = Matrix == "a"   ? Layout::ofFactor(E.type(), Size.M, Size.K)
                        : Matrix == "b" ? Layout::ofFactor(E.type(), Size.N, Size.K)
                                        : Layout::ofSums(E.type(), Size);
@@ -196,13 +182,13 @@ void emitTileTransfer(StepEmitter &E) {
   if (!E.take("m8n8"))
     return E.refuse();
   const bool HasAddress = !Each.is("movmatrix");
-  const StringRef Count = E.takeOneOf({"x1", "x2", "x4"});
+  E.takeOneOf({"x1", "x2", "x4"});
   RecordCall Call(E, Each.is("ldmatrix")   ? loadTiles
                      : Each.is("stmatrix") ? storeTiles
                                            : moveTiles);
-  Call.setConstant(offsetof(TileTransfer, Asked),
-                   TileTransfer::Form{static_cast<uint8_t>(Count.empty() ? 1 : Count[1] - '0'),
-                                      E.take("trans")});
+  Call.setConstant(
+      offsetof(TileTransfer, Asked),
+      TileTransfer::Form{static_cast<uint8_t>(countAfter('x', Each)), E.take("trans")});
   if (HasAddress)
     Call.set(offsetof(TileTransfer, Rows),
              lanePointers(E, 0, spaceOf(Each), TileRows * sizeof(uint16_t)));

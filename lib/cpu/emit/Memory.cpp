@@ -1,8 +1,4 @@
-// Loads, stores, atomics and asynchronous copies.
-//
-// A generic, global, constant, local or parameter address is a host address; a shared one is an
-// offset. A bad address is not branched on: it is replaced by one in the first pages, and the
-// access faults.
+// Loads, stores, atomics and fences.
 #include "cpu/emit/StepEmitter.h"
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -14,63 +10,6 @@ namespace {
 
 using ptx::Space;
 
-/// Added to a bad address's stand-in, this still lands in the same page.
-constexpr int64_t MaxLateOffset = 2048;
-
-Value *stateAddress(StepEmitter &E, size_t Offset) {
-  return E.Kernel.readFixed(E.B.getInt64Ty(), E.Kernel.State, Offset);
-}
-
-Value *checked(StepEmitter &E, Value *Address, uint64_t Size) {
-  IRBuilder<> &B = E.B;
-  const AddressWindow &Window = E.Kernel.Window;
-  const uint64_t Outside = ~(2 * Window.HalfSize - 1);
-  Value *IsGood = B.CreateICmpEQ(B.CreateAnd(Address, Outside | (Size - 1)),
-                                 integerLike(Address, Window.Start));
-  Value *Otherwise = B.CreateShl(B.CreateAnd(Address, Size - 1), MisalignedShift);
-  if (E.Kernel.Facts.Launch.HasRegisteredMemory)
-    Otherwise = B.CreateSelect(B.CreateIsNull(Otherwise), Address, Otherwise);
-  return B.CreateSelect(IsGood, B.CreateOr(Address, Window.HalfSize), Otherwise);
-}
-
-/// The host's address for an access of `Size` bytes: the first lane's, or a vector of them.
-Value *pointerTo(StepEmitter &E, Source Address, Space Where, uint64_t Size, bool AsVector) {
-  IRBuilder<> &B = E.B;
-  const Analysis &Facts = E.Kernel.Facts;
-  const bool IsLinear = Address.isConstant() || Facts.hasBase(Address.Register);
-  const int64_t Stride =
-      IsLinear && !Address.isConstant() ? Facts.Registers[Address.Register].Stride : 0;
-  // Most of the offset is added last, so that accesses through one register share the rest.
-  const int64_t Offset =
-      Address.isConstant() || (Where != Space::Shared && std::abs(Address.Value) > MaxLateOffset)
-          ? 0
-          : Address.Value & -static_cast<int64_t>(Size);
-  Address.Value -= Offset;
-  // With a small stride, lanes that are not good themselves are in the window's empty margin.
-  const bool ChecksFirstLane =
-      IsLinear && Stride % static_cast<int64_t>(Size) == 0 && std::abs(Stride) < 1 << 16;
-  Value *Bits = StepEmitter(E.Kernel, E.Current, IsLinear).read(Address, ptx::U64);
-  if (IsLinear && !ChecksFirstLane)
-    Bits = E.Kernel.Values.spread(Bits, Stride);
-
-  Value *Pointer = nullptr;
-  if (Where == Space::Shared) {
-    constexpr unsigned Unused = 32 - SharedAddressBits;
-    Value *Within = B.CreateAShr(
-        B.CreateShl(B.CreateTrunc(Bits, Bits->getType()->getWithNewBitWidth(32)), Unused), Unused);
-    Pointer = B.CreatePtrAdd(
-        E.Kernel.readFixed(B.getPtrTy(), E.Kernel.State, offsetof(BlockState, Shared)), Within);
-  } else {
-    const bool IsTrusted = Where == Space::Local || Where == Space::Parameter;
-    Pointer = B.CreateIntToPtr(IsTrusted ? Bits : checked(E, Bits, Size),
-                               Bits->getType()->getWithNewType(B.getPtrTy()));
-  }
-  Pointer = B.CreatePtrAdd(Pointer, B.getInt64(Offset));
-  if (AsVector && ChecksFirstLane)
-    return B.CreatePtrAdd(Pointer, E.Kernel.Values.spread(B.getInt32(0), Stride));
-  return Pointer;
-}
-
 /// A load or a store of one element, or of the two to eight of `.v2` to `.v8`.
 class Access {
 public:
@@ -81,7 +20,7 @@ public:
     const Pattern Lanes = Address.isConstant() ? Pattern{Pattern::Linear}
                                                : E.Kernel.Facts.Registers[Address.Register];
     IsSingle = Lanes.isUniform();
-    IsWhole = Count > 1 && Bytes * Count <= 16 && isSeenByOthers();
+    IsWhole = (Count > 1 || Bytes > 8) && Bytes * Count <= 16 && isSeenByOthers(E.Current);
     IsContiguous =
         !IsWhole && Lanes.Kind == Pattern::Linear && Lanes.Stride == Bytes * Count && Count <= 4;
     Pointer = pointerTo(E, Address, spaceOf(E.Current), Bytes * Count, !IsSingle && !IsContiguous);
@@ -90,10 +29,29 @@ public:
   }
 
   void load() {
-    if (isSeenByOthers())
-      B.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
-    if (IsWhole)
-      return loadWhole();
+    if (isSeenByOthers(E.Current))
+      keepOrder();
+    IsWhole ? loadWhole() : loadElements();
+    if (E.Current.has("acquire"))
+      keepOrder();
+  }
+
+  void store() {
+    if (E.Current.has("release"))
+      keepOrder();
+    SmallVector<Value *> Elements;
+    for (unsigned Index = 0; Index < Count; ++Index)
+      Elements.push_back(stored(Index));
+    IsWhole ? storeWhole(Elements) : storeElements(Elements);
+  }
+
+private:
+  /// x86 keeps the order of accesses well enough, and this makes LLVM keep it.
+  void keepOrder() {
+    B.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+  }
+
+  void loadElements() {
     Type *Loaded = E.integers(8 * Bytes);
     Value *All = nullptr;
     if (IsContiguous) {
@@ -114,12 +72,7 @@ public:
     }
   }
 
-  void store() {
-    SmallVector<Value *> Elements;
-    for (unsigned Index = 0; Index < Count; ++Index)
-      Elements.push_back(stored(Index));
-    if (IsWhole)
-      return storeWhole(Elements);
+  void storeElements(ArrayRef<Value *> Elements) {
     if (IsContiguous) {
       Value *All = Count == 1 ? Elements[0]
                               : B.CreateShuffleVector(concatenateVectors(B, Elements),
@@ -134,7 +87,6 @@ public:
         B.CreateMaskedScatter(Element, element(Index), Align(1), E.activeLanes());
   }
 
-private:
   unsigned width() const { return E.Kernel.Facts.Launch.Width; }
   Value *element(size_t Index) { return B.CreatePtrAdd(Pointer, B.getInt64(Index * Bytes)); }
   Value *wideMask() {
@@ -143,17 +95,11 @@ private:
                : B.CreateShuffleVector(E.activeLanes(), createReplicatedMask(Count, width()));
   }
 
-  bool isSeenByOthers() const {
-    return any_of(ArrayRef<StringRef>{"volatile", "relaxed", "acquire", "release", "cv", "cg"},
-                  [this](StringRef Word) { return E.Current.has(Word); });
-  }
-
   /// One address for each lane, or one for all. An idle lane gets a scratch slot.
   SmallVector<Value *> wholeAddresses() {
     if (IsSingle)
       return {Pointer};
-    BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
-    Value *Scratch = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(wholeType());
+    Value *Scratch = E.Kernel.Values.addSlot(wholeType());
     Value *All = B.CreateSelect(E.activeLanes(), Pointer, B.CreateVectorSplat(width(), Scratch));
     SmallVector<Value *> Addresses;
     for (unsigned Lane = 0; Lane < width(); ++Lane)
@@ -162,7 +108,8 @@ private:
   }
   Type *elementsType() { return FixedVectorType::get(B.getIntNTy(8 * Bytes), Count); }
   Type *wholeType() {
-    return Bytes * Count == 16 ? elementsType() : B.getIntNTy(8 * Bytes * Count);
+    return Bytes * Count == 16 ? FixedVectorType::get(B.getInt64Ty(), 2)
+                               : static_cast<Type *>(B.getIntNTy(8 * Bytes * Count));
   }
 
   void loadWhole() {
@@ -211,7 +158,7 @@ private:
   Value *stored(unsigned Index) {
     const Source &From = E.Current.Sources[1 + Index];
     StepEmitter Reader(E.Kernel, E.Current, IsSingle && E.Kernel.Facts.isUniform(From));
-    Value *Bits = B.CreateBitCast(Reader.read(From, E.type()), Reader.integers(8 * Bytes));
+    Value *Bits = bitsOf(Reader, Reader.read(From, E.type()));
     return IsSingle ? E.Kernel.ofFirstLane(Bits) : Bits;
   }
 
@@ -232,7 +179,7 @@ void emitAtomic(StepEmitter &E) {
   const Space Where = spaceOf(E.Current);
   const StringRef Operation =
       E.takeOneOf({"add", "min", "max", "and", "or", "xor", "exch", "cas", "inc", "dec"});
-  const LaneFunction Function = findAtomic(Operation, E.type(), Where == Space::Shared);
+  const LaneFunction Function = findAtomic(Operation, E.type(), Where);
   if (!Function)
     return E.refuse();
   // Each element of a vector is atomic by itself.
@@ -250,100 +197,12 @@ void emitAtomic(StepEmitter &E) {
   }
 }
 
-void emitAddressConversion(StepEmitter &E) {
-  takeMemoryHints(E);
-  const bool FromGeneric = E.take("to");
-  Value *Address = E.read(0);
-  if (spaceOf(E.Current) == Space::Shared) {
-    Value *Start = E.B.CreateTrunc(E.inAllLanes(stateAddress(E, offsetof(BlockState, Shared))),
-                                   Address->getType());
-    Address = FromGeneric ? E.B.CreateSub(Address, Start) : E.B.CreateAdd(Address, Start);
-  }
-  E.write(0, Address);
-}
-
-void emitSpaceTest(StepEmitter &E) {
-  IRBuilder<> &B = E.B;
-  const auto IsWithin = [&](size_t StartField, Value *Size) {
-    Value *Distance = B.CreateSub(E.read(0, ptx::U64), E.inAllLanes(stateAddress(E, StartField)));
-    return B.CreateICmpULT(Distance, E.inAllLanes(Size));
-  };
-  Value *IsShared = IsWithin(offsetof(BlockState, Shared), B.getInt64(SharedReach));
-  Value *IsLocal =
-      IsWithin(offsetof(BlockState, Local), stateAddress(E, offsetof(BlockState, LocalSize)));
-  const StringRef Tested =
-      E.takeOneOf({"shared", "shared::cta", "shared::cluster", "local", "global"});
-  E.write(0, Tested == "global"  ? B.CreateNot(B.CreateOr(IsShared, IsLocal))
-             : Tested == "local" ? IsLocal
-                                 : IsShared);
-}
-
-void emitTransactionBarrier(StepEmitter &E) {
-  takeMemoryHints(E);
-  if (E.take("pending_count"))
-    return E.write(0, E.B.CreateLShr(E.read(0), 1));
-  E.take("noComplete");
-  const bool HasParity = E.take("parity");
-  const bool Expects = E.take("expect_tx");
-  StringRef Operation = E.takeOneOf(
-      {"init", "inval", "arrive", "arrive_drop", "complete_tx", "test_wait", "try_wait"});
-  if (Expects)
-    Operation = Operation.empty()       ? "expect_tx"
-                : Operation == "arrive" ? "arrive_expect_tx"
-                                        : "arrive_drop_expect_tx";
-  else if (HasParity)
-    Operation = "test_parity";
-  const LaneFunction Function = findBarrierOperation(Operation);
-  if (!Function)
-    return E.refuse();
-  E.call(Function, {lanePointers(E, 0, spaceOf(E.Current), 8),
-                    E.read(E.Current.Sources.size() > 1 ? E.Current.Sources[1] : Source{.Value = 1},
-                           ptx::U64)});
-  if (!E.Current.Results.empty())
-    E.write(0, E.callResult(64));
-}
-
-/// A copy is done at once, so there is never one to wait for.
-void emitCopy(StepEmitter &E) {
-  const Step &Each = E.Current;
-  takeMemoryHints(E);
-  E.take("async");
-  const bool IsBulk = E.take("bulk");
-  if (!E.takeOneOf({"commit_group", "wait_group", "wait_all", "prefetch"}).empty()) {
-    E.takeOneOf({"read", "L2"});
-    return;
-  }
-  if (E.take("mbarrier") && E.take("arrive")) {
-    if (E.take("noinc"))
-      E.call(findBarrierOperation("arrive"),
-             {lanePointers(E, 0, spaceOf(Each), 8), E.read(Source{.Value = 1}, ptx::U64)});
-    return;
-  }
-  if (Each.has("tensor") || Each.has("reduce"))
-    return E.refuse();
-
-  const Space To = spaceOf(Each);
-  Value *Size = E.read(2, ptx::U32);
-  Value *Copied = Size;
-  if (!IsBulk && Each.Sources.size() > 3 + Each.has("L2::cache_hint")) {
-    const Source &Limit = Each.Sources[3];
-    Copied = !Limit.isConstant() && E.Kernel.Facts.Code.RegisterBits[Limit.Register] == 1
-                 ? E.B.CreateSelect(E.read(3, ptx::Pred), integerLike(Size, 0), Size)
-                 : E.read(3, ptx::U32);
-  }
-  E.call(copyAndFill, {lanePointers(E, 0, To, 4),
-                       lanePointers(E, 1, To == Space::Shared ? Space::Global : Space::Shared, 1),
-                       Size, Copied});
-  if (E.takeOneOf({"mbarrier::complete_tx::bytes", "bulk_group"}).starts_with("mbarrier"))
-    E.call(findBarrierOperation("complete_tx"), {lanePointers(E, 3, Space::Shared, 8), Size});
-}
-
 } // namespace
 
 void takeMemoryHints(StepEmitter &E) {
   E.takeAll([](StringRef Word) {
     return Word.starts_with("L1::") || Word.starts_with("L2::") ||
-           is_contained({"global", "const", "shared", "local", "param"}, Word.split("::").first) ||
+           spaceNamed(Word) != Space::Generic ||
            is_contained({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "mmio",
                          "cta",  "cluster",  "gpu",     "sys",     "nc",      "ca",      "cg",
                          "cs",   "lu",       "cv",      "wb",      "wt",      "noftz"},
@@ -352,12 +211,8 @@ void takeMemoryHints(StepEmitter &E) {
 }
 
 unsigned takeVectorLength(StepEmitter &E) {
-  const StringRef Vector = E.takeOneOf({"v2", "v4", "v8"});
-  return Vector.empty() ? 1 : Vector[1] - '0';
-}
-
-Value *lanePointers(StepEmitter &E, size_t Index, Space Where, uint64_t Size) {
-  return pointerTo(E, E.Current.Sources[Index], Where, Size, true);
+  E.takeOneOf({"v2", "v4", "v8"});
+  return countAfter('v', E.Current);
 }
 
 bool emitMemory(StepEmitter &E) {
@@ -368,21 +223,15 @@ bool emitMemory(StepEmitter &E) {
     Access(E).store();
   } else if (Each.is("atom", "red")) {
     emitAtomic(E);
-  } else if (Each.is("cvta")) {
-    emitAddressConversion(E);
-  } else if (Each.is("isspacep")) {
-    emitSpaceTest(E);
-  } else if (Each.is("mbarrier")) {
-    emitTransactionBarrier(E);
-  } else if (Each.is("cp")) {
-    emitCopy(E);
   } else if (Each.is("membar", "fence")) {
     E.takeAll([](StringRef) { return true; });
     // A block runs on one thread.
     E.B.CreateFence(AtomicOrdering::SequentiallyConsistent,
                     Each.has("cta") ? SyncScope::SingleThread : SyncScope::System);
-  } else if (Each.is("prefetch", "prefetchu", "applypriority")) {
+  } else if (Each.is("prefetch", "prefetchu", "applypriority", "discard", "createpolicy")) {
     E.takeAll([](StringRef) { return true; });
+    if (Each.is("createpolicy"))
+      E.write(0, Constant::getNullValue(E.integers(64)));
   } else {
     return false;
   }

@@ -53,18 +53,15 @@ Value *readLaneMask(StepEmitter &E, StringRef Relation) {
 Value *readSpecial(StepEmitter &E, StringRef Name) {
   IRBuilder<> &B = E.B;
   const Program &Code = E.Kernel.Facts.Code;
-  const auto Address = [&](size_t Offset) {
-    return E.Kernel.readFixed(B.getInt64Ty(), E.Kernel.State, Offset);
-  };
   if (const auto [Vector, Axis] = Name.split('.'); !Axis.empty())
-    return readAxis(E, Vector, Axis[0] - 'x');
+    return is_contained({"x", "y", "z"}, Axis) ? readAxis(E, Vector, Axis[0] - 'x') : nullptr;
   if (Name.consume_front("%lanemask_"))
     return readLaneMask(E, Name);
   if (Name == "parameters")
-    return Address(offsetof(BlockState, Parameters));
+    return E.Kernel.stateAddress(offsetof(BlockState, Parameters));
   if (Name == "frame")
     return B.CreateAdd(
-        Address(offsetof(BlockState, Local)),
+        E.Kernel.stateAddress(offsetof(BlockState, Local)),
         B.CreateMul(B.CreateZExt(threadWord(E, 3), B.getInt64Ty()), B.getInt64(Code.LocalSize)));
   if (Name == "dynamicShared")
     return B.getInt64(Code.SharedVariables.back().Address);

@@ -4,6 +4,10 @@ using namespace llvm;
 
 namespace curepl::cpu {
 
+Value *bitsOf(StepEmitter &E, Value *Number) {
+  return E.B.CreateBitCast(Number, E.integers(Number->getType()->getScalarSizeInBits()));
+}
+
 Value *withCanonicalNaN(IRBuilder<> &B, Value *Bits) {
   Value *Number = B.CreateBitCast(Bits, Bits->getType()->getWithNewType(B.getFloatTy()));
   return B.CreateSelect(B.CreateFCmpUNO(Number, Number), integerLike(Bits, 0x7fffffff), Bits);
@@ -42,8 +46,9 @@ StepEmitter::StepEmitter(KernelContext &Kernel, const Step &Current, bool IsScal
 bool StepEmitter::run() {
   const bool Known = emitComparison(*this) || emitConversion(*this) || emitBits(*this) ||
                      emitVideo(*this) || emitFloating(*this) || emitInteger(*this) ||
-                     emitMemory(*this) || emitTexture(*this) || emitMatrix(*this) ||
-                     emitWarp(*this) || emitSpecial(*this);
+                     emitAddress(*this) || emitMemory(*this) || emitAsyncCopy(*this) ||
+                     emitTexture(*this) || emitMatrix(*this) || emitWarp(*this) ||
+                     emitSpecial(*this);
   return Known && !Refused && Untaken.empty();
 }
 
@@ -145,7 +150,7 @@ Value *StepEmitter::read(const Source &From, ptx::Type Type) {
 
 void StepEmitter::write(size_t Index, Value *Value, bool IsSigned) {
   const unsigned Register = Current.Results[Index];
-  Value = B.CreateBitCast(Value, integers(Value->getType()->getScalarSizeInBits()));
+  Value = bitsOf(*this, Value);
   if (isSingleArithmetic(Current) && !Kernel.Facts.HoldsRawNaN.test(Register))
     Value = withCanonicalNaN(B, Value);
   Written.emplace_back(
@@ -153,27 +158,26 @@ void StepEmitter::write(size_t Index, Value *Value, bool IsSigned) {
       B.CreateIntCast(Value, integers(Kernel.Facts.Code.RegisterBits[Register]), IsSigned));
 }
 
-Value *StepEmitter::unlessGuarded(Value *New, Value *Old) {
-  return B.CreateSelect(
-      StepEmitter(Kernel, Current, !New->getType()->isVectorTy()).read(*Current.Guard, ptx::Pred),
-      New, Old);
-}
-
 void StepEmitter::commit(int64_t Stride) {
   const Analysis &Facts = Kernel.Facts;
   Registers &Values = Kernel.Values;
+  // It is read first, as it may be one of the results.
+  Value *Guard = Current.Guard ? StepEmitter(Kernel, Current, Facts.isUniform(*Current.Guard))
+                                     .read(*Current.Guard, ptx::Pred)
+                               : nullptr;
   for (auto [Register, New] : Written) {
     if (Anchor != 0)
       New = B.CreateSub(
           New, integerLike(New, static_cast<int64_t>(Anchor * static_cast<uint64_t>(Stride))));
     if (IsScalar && Facts.hasBase(Register))
-      Values.setBase(Register, Current.Guard ? unlessGuarded(New, Values.base(Register)) : New);
+      Values.setBase(Register, Guard ? B.CreateSelect(Guard, New, Values.base(Register)) : New);
     if (!Facts.hasVector(Register) || (IsScalar && !SpreadsResults))
       continue;
     if (IsScalar)
       New = Values.spread(New, Stride);
-    if (Current.Guard)
-      New = unlessGuarded(New, Values.vector(Register));
+    if (Guard)
+      New = B.CreateSelect(Guard->getType()->isVectorTy() ? Guard : Values.spread(Guard, 0), New,
+                           Values.vector(Register));
     if (Facts.NeededByWaiting[Kernel.BlockIndex].test(Register))
       New = B.CreateSelect(activeLanes(), New, Values.vector(Register));
     Values.setVector(Register, New);
@@ -182,10 +186,9 @@ void StepEmitter::commit(int64_t Stride) {
 
 void StepEmitter::call(LaneFunction Function, ArrayRef<Value *> Arguments) {
   for (const auto &[Index, Argument] : enumerate(Arguments)) {
-    Value *Bits =
-        Argument->getType()->isPtrOrPtrVectorTy()
-            ? B.CreatePtrToInt(Argument, integers(64))
-            : B.CreateBitCast(Argument, integers(Argument->getType()->getScalarSizeInBits()));
+    Value *Bits = Argument->getType()->isPtrOrPtrVectorTy()
+                      ? B.CreatePtrToInt(Argument, integers(64))
+                      : bitsOf(*this, Argument);
     B.CreateAlignedStore(
         B.CreateZExt(Bits, integers(64)),
         Kernel.field(Kernel.State, offsetof(BlockState, In) + Index * sizeof(Lanes)), Align(64));

@@ -27,6 +27,9 @@ struct KernelContext {
   }
   /// Reads a member that does not change while the kernel's function runs.
   llvm::Value *readFixed(llvm::Type *Type, llvm::Value *Record, size_t Offset) const;
+  llvm::Value *stateAddress(size_t Offset) const {
+    return readFixed(Builder.getInt64Ty(), State, Offset);
+  }
   /// The value in the first active lane. A scalar comes back as it is.
   llvm::Value *ofFirstLane(llvm::Value *Values) const;
 };
@@ -78,7 +81,6 @@ private:
   bool run();
   bool passesRawNaN() const;
   llvm::Value *literal(const Source &From, ptx::Type Type) const;
-  llvm::Value *unlessGuarded(llvm::Value *New, llvm::Value *Old);
 
   llvm::SmallVector<llvm::StringRef, 4> Untaken;
   bool Refused = false;
@@ -93,12 +95,15 @@ private:
 llvm::Constant *integerLike(const llvm::Value *Like, int64_t Value);
 llvm::Constant *floatLike(const llvm::Value *Like, double Value);
 
+llvm::Value *bitsOf(StepEmitter &E, llvm::Value *Number);
 /// Takes and gives the bits of an f32.
 llvm::Value *withCanonicalNaN(llvm::IRBuilder<> &B, llvm::Value *Bits);
 
 /// Extends some bits of an i32 to all of it.
 llvm::Value *extractBits(StepEmitter &E, llvm::Value *Word, unsigned First, unsigned Count,
                          bool IsSigned);
+/// For "and", "or" or "xor".
+llvm::Instruction::BinaryOps logicNamed(llvm::StringRef Name);
 /// Takes `.eq`, `.lt` or the like.
 llvm::CmpInst::Predicate takeIntegerRelation(StepEmitter &E, bool IsSigned);
 
@@ -106,7 +111,10 @@ llvm::CmpInst::Predicate takeIntegerRelation(StepEmitter &E, bool IsSigned);
 void takeMemoryHints(StepEmitter &E);
 /// Takes `.v2`, `.v4` or `.v8`; one if there is none.
 unsigned takeVectorLength(StepEmitter &E);
-/// The host's address in each lane for a source, checked for an access of `Size` bytes.
+/// The host's address for an access of `Size` bytes: the first lane's, or a vector of them.
+llvm::Value *pointerTo(StepEmitter &E, Source Address, ptx::Space Where, uint64_t Size,
+                       bool AsVector);
+/// The same in each lane, for one of the step's sources.
 llvm::Value *lanePointers(StepEmitter &E, size_t Index, ptx::Space Where, uint64_t Size);
 
 /// Each family returns false if the opcode is not its own.
@@ -116,7 +124,9 @@ bool emitVideo(StepEmitter &E);
 bool emitFloating(StepEmitter &E);
 bool emitComparison(StepEmitter &E);
 bool emitConversion(StepEmitter &E);
+bool emitAddress(StepEmitter &E);
 bool emitMemory(StepEmitter &E);
+bool emitAsyncCopy(StepEmitter &E);
 bool emitTexture(StepEmitter &E);
 bool emitMatrix(StepEmitter &E);
 bool emitWarp(StepEmitter &E);

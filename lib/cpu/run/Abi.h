@@ -29,6 +29,8 @@ inline constexpr uint64_t ScratchSize = 512 << 10;
 inline constexpr uint64_t ScratchOffset = SharedReach - ScratchSize;
 /// A bad address is replaced by one in the first pages; from this one up it was misaligned.
 inline constexpr unsigned MisalignedShift = 12;
+/// The MXCSR that kernels run with: exceptions masked, rounding to nearest, and subnormals kept.
+inline constexpr unsigned DefaultFloatControl = 0x1f80;
 
 class BlockChecker;
 class Services;
@@ -108,6 +110,9 @@ struct alignas(64) BlockState {
   CheckedLaunch *Checked;
   BlockChecker *Checker;
 
+  bool isShared(uint64_t GenericAddress) const {
+    return GenericAddress - reinterpret_cast<uint64_t>(Shared) < SharedReach;
+  }
   std::array<uint32_t, 3> indexOfThread(uint32_t Number) const {
     return {Number % BlockSize[0], Number / BlockSize[0] % BlockSize[1],
             Number / BlockSize[0] / BlockSize[1]};

@@ -91,6 +91,14 @@ template <bool Flushes> uint32_t addSingles(uint32_t Old, uint32_t Operand, uint
   return std::isnan(Sum) ? 0x7fffffff : Flush(bit_cast<uint32_t>(Sum));
 }
 
+void addSinglesAnywhere(BlockState &State, uint32_t Mask) {
+  uint32_t InShared = 0;
+  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
+    InShared |= uint32_t{State.isShared(State.In[0][Lane])} << Lane;
+  updateShared<uint32_t, addSingles<false>>(State, Mask & InShared);
+  updateGlobal<uint32_t, addSingles<true>>(State, Mask & ~InShared);
+}
+
 uint64_t addDoubles(uint64_t Old, uint64_t Operand, uint64_t) {
   return bit_cast<uint64_t>(bit_cast<double>(Old) + bit_cast<double>(Operand));
 }
@@ -161,8 +169,10 @@ template <bool All> void match(BlockState &State, uint32_t Mask) {
 
 } // namespace
 
-LaneFunction findAtomic(StringRef Operation, ptx::Type Type, bool IsShared) {
-  return find(Operation, Type, IsShared ? Form::Shared : Form::Global);
+LaneFunction findAtomic(StringRef Operation, ptx::Type Type, ptx::Space Where) {
+  if (Operation == "add" && Type == ptx::F32 && Where == ptx::Space::Generic)
+    return addSinglesAnywhere;
+  return find(Operation, Type, Where == ptx::Space::Shared ? Form::Shared : Form::Global);
 }
 
 LaneFunction findWarpFunction(StringRef Operation, ptx::Type Type) {

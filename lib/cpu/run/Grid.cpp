@@ -6,6 +6,7 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Threading.h"
 #include <thread>
+#include <xmmintrin.h>
 
 using namespace llvm;
 
@@ -67,8 +68,7 @@ void Processors::runBlocks(Job &Shared, unsigned Number,
   const auto AddRunner = [&] {
     std::unique_lock Guard(Lock);
     Runners.push_back(IdleRunners.empty() ? BlockRunner::create(Host.Memory)
-                                          : std::move(IdleRunners.back()));
-    IdleRunners.resize(IdleRunners.size() - !IdleRunners.empty());
+                                          : IdleRunners.pop_back_val());
     Guard.unlock();
     BlockState Common = Shared.Common;
     Common.Processor = Number;
@@ -97,6 +97,8 @@ void Processors::runBlocks(Job &Shared, unsigned Number,
 }
 
 void Processors::work(Job &Shared, unsigned Number) {
+  // A thread inherits the rounding and flushing of the user's thread that started it.
+  _mm_setcsr(DefaultFloatControl);
   std::vector<std::unique_ptr<BlockRunner>> Runners;
   if (const cudaError_t Status = runEscapable([&] { runBlocks(Shared, Number, Runners); }))
     Shared.Status = Status;

@@ -46,7 +46,7 @@ private:
   std::mutex Lock;
   std::vector<std::shared_ptr<Job>> Open;
   std::atomic<uint32_t> Posted = 0;
-  std::vector<std::unique_ptr<BlockRunner>> IdleRunners;
+  llvm::SmallVector<std::unique_ptr<BlockRunner>> IdleRunners;
 };
 
 } // namespace curepl::cpu

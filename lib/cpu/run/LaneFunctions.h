@@ -15,7 +15,7 @@ template <class Visitor> void forEachLane(uint32_t Mask, Visitor Visit) {
 }
 
 /// Only the block's own thread sees shared memory, so that needs no locked instruction.
-LaneFunction findAtomic(llvm::StringRef Operation, ptx::Type Type, bool IsShared);
+LaneFunction findAtomic(llvm::StringRef Operation, ptx::Type Type, ptx::Space Where);
 
 /// For match and redux. The second operand is each lane's members.
 LaneFunction findWarpFunction(llvm::StringRef Operation, ptx::Type Type);
