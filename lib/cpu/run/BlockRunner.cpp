@@ -3,6 +3,7 @@
 #include "cpu/run/Escape.h"
 #include "cpu/run/LaneFunctions.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include <cstring>
 
 using namespace llvm;
@@ -14,10 +15,6 @@ char *bytesOf(Fragment &Record) { return reinterpret_cast<char *>(&Record); }
 
 Lanes &exchangeOf(Fragment &Record) {
   return *reinterpret_cast<Lanes *>(bytesOf(Record) + ExchangeOffset);
-}
-
-bool isAtBarrier(const Fragment &Each) {
-  return Each.Reason == Wait::Barrier || Each.Reason == Wait::BarrierVote;
 }
 
 } // namespace
@@ -58,6 +55,10 @@ bool BlockRunner::prepare(const CompiledKernel &Code, const BlockState &Common, 
   return true;
 }
 
+SmallVector<Fragment *, 64> BlockRunner::allParked() const {
+  return map_to_vector<64>(seq(ParkedCount), [this](size_t Index) { return &parked(Index); });
+}
+
 void BlockRunner::run(const Fragment &Next) {
   State.Running = &Next;
   Kernel->Entry(&State, &Next);
@@ -81,7 +82,7 @@ void BlockRunner::start(uint64_t BlockNumber, ArrayRef<Fragment> Initial) {
     std::memset(State.Shared + ReservedSharedOffset, 0, ReservedSharedSize);
   if (Checker)
     Checker->startBlock(BlockNumber);
-  Arrived = {};
+  Named.startBlock(Initial.size(), Checker ? &Checker->meetings() : nullptr);
   InitialCount = Initial.size();
   for (const Fragment &Each : Initial)
     run(Each);
@@ -123,35 +124,34 @@ void BlockRunner::merge(Fragment &Into, Fragment &From) const {
 }
 
 /// Lets a warp operation go on once all its members that are still alive have reached one.
-void BlockRunner::releaseWarp(size_t Begin, size_t End) {
-  const auto Parts =
-      map_range(seq(Begin, End), [this](size_t Index) -> Fragment & { return parked(Index); });
+void BlockRunner::releaseWarp(Parts Warp) const {
   uint32_t Alive = 0;
-  for (const Fragment &Each : Parts)
-    Alive |= Each.Mask;
+  for (const Fragment *Each : Warp)
+    Alive |= Each->Mask;
 
-  for (Fragment &First : Parts) {
-    if (First.Reason != Wait::Warp)
+  for (const Fragment *First : Warp) {
+    if (First->Reason != Wait::Warp)
       continue;
-    uint32_t Wanted = (First.Subject | First.Mask) & Alive;
-    uint32_t Present = 0;
-    for (uint32_t Before = 0; std::exchange(Before, Wanted) != Wanted;)
-      for (const Fragment &Each : Parts)
+    // A fragment goes on as a whole, so it brings along every group that it has lanes of.
+    uint32_t Wanted = First->Subject;
+    uint32_t Present = First->Mask;
+    for (uint32_t Before = 0; std::exchange(Before, Present) != Present;)
+      for (const Fragment *Each : Warp)
         // Lanes that wait for a different group are not here for this one.
-        if (Each.Reason == Wait::Warp && (Each.Mask & Wanted) != 0 &&
-            (&Each == &First || (Each.Subject & First.Mask) != 0)) {
-          Present |= Each.Mask;
-          Wanted |= Each.Mask;
+        if (Each->Reason == Wait::Warp && (Each->Mask & Wanted) != 0 &&
+            (Each->Subject & Present) != 0) {
+          Present |= Each->Mask;
+          Wanted |= Each->Subject;
         }
-    if (Present != Wanted)
+    if ((Wanted & Alive & ~Present) != 0)
       continue;
 
     Lanes Values{};
     const auto Exchanges = [&](const Fragment &Each) {
       return Kernel->Layout.Saved[Each.Resume - 1].Exchanges;
     };
-    const auto Members =
-        make_filter_range(Parts, [&](const Fragment &Each) { return (Each.Mask & Present) != 0; });
+    const auto Members = make_filter_range(
+        make_pointee_range(Warp), [&](const Fragment &Each) { return (Each.Mask & Present) != 0; });
     for (Fragment &Each : Members)
       if (Exchanges(Each))
         forEachLane(Each.Mask, [&](int Lane) { Values[Lane] = exchangeOf(Each)[Lane]; });
@@ -164,43 +164,19 @@ void BlockRunner::releaseWarp(size_t Begin, size_t End) {
   }
 }
 
-void BlockRunner::releaseBarriers() {
-  struct Tally {
-    uint32_t Threads, Yes, Wanted;
-  };
-  std::array<Tally, 16> Tallies{};
-  uint32_t Alive = 0;
-  for (size_t Index = 0; Index < ParkedCount; ++Index) {
-    Fragment &Each = parked(Index);
-    const int Threads = std::popcount(Each.Mask);
-    Alive += Threads;
-    if (Each.Reason == Wait::BarrierArrive) {
-      Arrived[Each.Subject % 16] += Threads;
-      Each.Reason = Wait::Nothing;
-      if (Checker)
-        Checker->meetings().arrive(Each);
-    } else if (isAtBarrier(Each)) {
-      Tally &Own = Tallies[Each.Subject % 16];
-      Own = {Own.Threads + Threads, Own.Yes + std::popcount(Each.Result), Each.Count};
-    }
-  }
-
-  for (auto [Number, Own] : enumerate(Tallies)) {
-    if (Own.Threads == 0 ||
-        (Own.Threads < Alive && (Own.Wanted == 0 || Own.Threads + Arrived[Number] < Own.Wanted)))
-      continue;
-    Arrived[Number] = 0;
-    SmallVector<const Fragment *, 32> Members;
-    for (size_t Index = 0; Index < ParkedCount; ++Index)
-      if (Fragment &Each = parked(Index); isAtBarrier(Each) && Each.Subject % 16 == Number) {
-        Each.Result = Own.Yes;
-        Each.Against = Own.Threads - Own.Yes;
-        Each.Reason = Wait::Nothing;
-        if (Checker)
-          Members.push_back(&Each);
-      }
-    if (Checker)
-      Checker->meetings().passBarrier(Members, Own.Threads == Alive);
+void BlockRunner::releaseWaiting() {
+  const SmallVector<Fragment *, 64> All = allParked();
+  // The parts of a vector stay next to each other, as each round keeps the order.
+  SmallVector<Parts, 32> Vectors;
+  for (Parts Rest = All; !Rest.empty(); Rest = Rest.drop_front(Vectors.back().size()))
+    Vectors.push_back(Rest.take_while(
+        [&](const Fragment *Each) { return Each->Thread[3] == Rest[0]->Thread[3]; }));
+  Named.release(Vectors);
+  for (const Parts Vector : Vectors) {
+    releaseWarp(Vector);
+    for (const auto &[Index, Into] : enumerate(Vector))
+      for (Fragment *From : Vector.drop_front(Index + 1))
+        merge(*Into, *From);
   }
 }
 
@@ -211,14 +187,13 @@ void BlockRunner::breakDeadlock() {
     std::fputs("error: the threads of a block wait for each other at different barriers\n", stderr);
     escape(cudaErrorLaunchFailure);
   }
-  const auto All =
-      map_range(seq(ParkedCount), [this](size_t Index) -> Fragment & { return parked(Index); });
-  const auto IsInWarp = [](const Fragment &Each) { return Each.Reason == Wait::Warp; };
+  const SmallVector<Fragment *, 64> All = allParked();
+  const auto IsInWarp = [](const Fragment *Each) { return Each->Reason == Wait::Warp; };
   const bool WarpsWait = any_of(All, IsInWarp);
-  for (Fragment &Each : All)
+  for (Fragment *Each : All)
     if (IsInWarp(Each) == WarpsWait) {
-      Checker->meetings().reportStuck(Each);
-      Each.Subject = Each.Count = 0;
+      Checker->meetings().reportStuck(*Each);
+      Each->Subject = Each->Count = 0;
     }
 }
 
@@ -228,16 +203,7 @@ bool BlockRunner::advance() {
       endRound();
       continue;
     }
-    releaseBarriers();
-    // The parts of a vector stay next to each other, as each round keeps the order.
-    for (size_t Begin = 0, End = 0; Begin < ParkedCount; Begin = End) {
-      while (End < ParkedCount && parked(End).Thread[3] == parked(Begin).Thread[3])
-        ++End;
-      releaseWarp(Begin, End);
-      for (size_t Into = Begin; Into < End; ++Into)
-        for (size_t From = Into + 1; From < End; ++From)
-          merge(parked(Into), parked(From));
-    }
+    releaseWaiting();
 
     bool Ran = false;
     OnlyPolled = true;

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cpu/check/BlockChecker.h"
+#include "cpu/run/Barriers.h"
 #include "cpu/run/Services.h"
-#include "llvm/ADT/ArrayRef.h"
 
 namespace curepl::cpu {
 
@@ -26,11 +26,12 @@ private:
   Fragment &parked(size_t Index) const {
     return *reinterpret_cast<Fragment *>(Current + Index * State.RecordSize);
   }
+  llvm::SmallVector<Fragment *, 64> allParked() const;
   void run(const Fragment &Next);
   void endRound();
   bool releaseCommonBarrier();
-  void releaseWarp(size_t Begin, size_t End);
-  void releaseBarriers();
+  void releaseWarp(Parts Warp) const;
+  void releaseWaiting();
   void breakDeadlock();
   void merge(Fragment &Into, Fragment &From) const;
 
@@ -45,8 +46,7 @@ private:
   char *Other = nullptr;
   size_t ParkedCount = 0;
   size_t InitialCount = 0;
-  /// By barrier: the threads that did `bar.arrive` and went on.
-  std::array<uint32_t, 16> Arrived{};
+  Barriers Named;
 };
 
 } // namespace curepl::cpu
