@@ -105,6 +105,38 @@ constexpr auto KernelInNode = [](auto Real, auto... Values) {
   return Real(InNode<decltype(Values)>(Values).get()...);
 };
 
+/// The nodes that the new one follows may write a __constant__ that its kernel has a copy of.
+template <class Add>
+cudaError_t addNode(const void *Stub, cudaGraph_t Graph, ArrayRef<cudaGraphNode_t> After,
+                    Add Following) {
+  SmallVector<cudaGraphNode_t> Refreshes;
+  if (const void *Key = kernelKey(Stub); Key && !After.empty())
+    if (const cudaError_t Status = TheDevice->Modules.prepareNode(Key, Graph, After, Refreshes))
+      return Status;
+  return Following(Refreshes.empty() ? After : Refreshes);
+}
+
+constexpr auto AddsKernelNode = [](auto Real, cudaGraphNode_t *Into, cudaGraph_t Graph,
+                                   const cudaGraphNode_t *After, size_t Count,
+                                   const cudaKernelNodeParams *Given) {
+  return addNode(Given ? Given->func : nullptr, Graph, {After, Count},
+                 [&](ArrayRef<cudaGraphNode_t> Nodes) {
+                   return KernelInNode(Real, Into, Graph, Nodes.data(), Nodes.size(), Given);
+                 });
+};
+
+constexpr auto AddsNode = [](auto Real, cudaGraphNode_t *Into, cudaGraph_t Graph,
+                             const cudaGraphNode_t *After, const cudaGraphEdgeData *Edges,
+                             size_t Count, cudaGraphNodeParams *Given) {
+  const bool IsKernel = Given && Given->type == cudaGraphNodeTypeKernel;
+  return addNode(IsKernel ? Given->kernel.func : nullptr, Graph, {After, Count},
+                 [&](ArrayRef<cudaGraphNode_t> Nodes) {
+                   return KernelInNode(Real, Into, Graph, Nodes.data(),
+                                       Nodes.data() == After ? Edges : nullptr, Nodes.size(),
+                                       Given);
+                 });
+};
+
 /// A managed variable is plain memory to the runtime. A bad copy still goes to the variable's
 /// registration, so that the runtime refuses it and keeps the error.
 bool isManagedCopy(const DeviceModules::VariableInfo &Variable, size_t Count, size_t Offset,
@@ -234,10 +266,10 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, KernelSecond),
     INTERPOSE(cudaOccupancyMaxActiveClusters, KernelSecond),
     INTERPOSE(cudaOccupancyMaxPotentialClusterSize, KernelSecond),
-    INTERPOSE(cudaGraphAddKernelNode, KernelInNode),
+    INTERPOSE(cudaGraphAddKernelNode, AddsKernelNode),
     INTERPOSE(cudaGraphKernelNodeSetParams, KernelInNode),
     INTERPOSE(cudaGraphExecKernelNodeSetParams, KernelInNode),
-    INTERPOSE(cudaGraphAddNode, KernelInNode),
+    INTERPOSE(cudaGraphAddNode, AddsNode),
     INTERPOSE(cudaGraphNodeSetParams, KernelInNode),
     INTERPOSE(cudaGraphExecNodeSetParams, KernelInNode),
     INTERPOSE(cudaMemcpyToSymbol, WritesSymbol),

@@ -272,15 +272,38 @@ cudaError_t DeviceModules::prepareDevice() {
   });
 }
 
+SmallVector<const DeviceModules::Variable *> DeviceModules::staleCopies(const void *Key) {
+  SmallVector<const Variable *> Found;
+  for (const auto &Name : Escaped)
+    for (const Variable *Copy : Variables[Name.first()].Copies)
+      if (!Key || ModuleOfKernel.lookup(Key) == Copy->Holder)
+        Found.push_back(Copy);
+  return Found;
+}
+
 cudaError_t DeviceModules::prepareLaunch(const void *Key, cudaStream_t Stream) {
   const std::scoped_lock Guard(Lock);
   if (const cudaError_t Status = prepareDevice())
     return Status;
-  for (const auto &Name : Escaped)
-    for (const Variable *Copy : Variables[Name.first()].Copies)
-      if (!Key || ModuleOfKernel.lookup(Key) == Copy->Holder)
-        if (const cudaError_t Status = refresh(*Copy, Stream))
-          return Status;
+  for (const Variable *Copy : staleCopies(Key))
+    if (const cudaError_t Status = refresh(*Copy, Stream))
+      return Status;
+  return cudaSuccess;
+}
+
+cudaError_t DeviceModules::prepareNode(const void *Key, cudaGraph_t Graph,
+                                       ArrayRef<cudaGraphNode_t> After,
+                                       SmallVectorImpl<cudaGraphNode_t> &Added) {
+  const std::scoped_lock Guard(Lock);
+  for (const Variable *Copy : staleCopies(Key)) {
+    char *Source = nullptr;
+    if (const cudaError_t Status = addressOf(Copy->Description->Symbol, Source))
+      return Status;
+    if (const cudaError_t Status = CUDA_API(Api, cudaGraphAddMemcpyNodeToSymbol)(
+            &Added.emplace_back(), Graph, After.data(), After.size(), Copy->Key, Source,
+            Copy->Description->Size, 0, cudaMemcpyDeviceToDevice))
+      return Status;
+  }
   return cudaSuccess;
 }
 

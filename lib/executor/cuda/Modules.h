@@ -65,6 +65,9 @@ public:
 
   /// Readies the current device for a launch of the kernel, or of any kernel if the key is null.
   cudaError_t prepareLaunch(const void *Key, cudaStream_t Stream);
+  /// The same inside a graph: it adds the nodes, if any, that the kernel's node must follow.
+  cudaError_t prepareNode(const void *Key, cudaGraph_t Graph, llvm::ArrayRef<cudaGraphNode_t> After,
+                          llvm::SmallVectorImpl<cudaGraphNode_t> &Added);
 
   /// Forgets what was written to the current device or set for kernels, and makes its managed
   /// variables anew.
@@ -115,6 +118,8 @@ private:
   cudaError_t prepareDevice();
   cudaError_t initialise(const Module &Loaded, cudaStream_t Stream);
   cudaError_t addressOf(llvm::StringRef Symbol, char *&Address);
+  /// The copies of a __constant__ that the kernel reads, or any if it is null, and that may be old.
+  llvm::SmallVector<const Variable *> staleCopies(const void *Key);
   cudaError_t refresh(const Variable &Copy, cudaStream_t Stream);
 
   const CudaRuntime &Api;
