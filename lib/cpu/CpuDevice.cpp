@@ -1,6 +1,6 @@
 #include "cpu/CpuDevice.h"
 
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 #include "cpu/run/Escape.h"
 
 using namespace llvm;
@@ -11,7 +11,8 @@ namespace {
 Device *TheDevice = nullptr;
 
 template <bool Clears> cudaError_t readLastError() {
-  const cudaError_t Last = Clears ? std::exchange(lastError(), cudaSuccess) : lastError();
+  const cudaError_t Last =
+      Clears ? std::exchange(caller().LastError, cudaSuccess) : caller().LastError;
   const cudaError_t Fault = device().Fault;
   return Fault ? Fault : Last;
 }
@@ -32,8 +33,9 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
   for (const StringRef Name : {"cudaGetErrorName", "cudaGetErrorString", "cudaCreateChannelDesc"})
     All[Name] = Runtime(Name);
   for (const auto Group :
-       {deviceEntryPoints, allocationEntryPoints, poolEntryPoints, copyEntryPoints,
-        arrayEntryPoints, textureEntryPoints, streamEntryPoints, kernelEntryPoints,
+       {deviceEntryPoints, propertyEntryPoints, allocationEntryPoints, poolEntryPoints,
+        copyEntryPoints, arrayEntryPoints, arrayCopyEntryPoints, textureEntryPoints,
+        streamEntryPoints, eventEntryPoints, kernelEntryPoints, launchEntryPoints,
         captureEntryPoints, graphEntryPoints, graphNodeEntryPoints, executableEntryPoints})
     for (const auto &[Name, Function] : Group())
       All[Name] = Function;

@@ -2,7 +2,7 @@
 // reuses what is released.
 #pragma once
 
-#include "cpu/api/Device.h"
+#include "cpu/api/EntryPoints.h"
 
 namespace curepl::cpu {
 
@@ -20,6 +20,7 @@ public:
   /// For a reset of the device, which releases their memory by itself.
   static void forgetAll();
 
+  bool isInUse() const;
   /// False if it was so already.
   bool setInUse(bool IsInUse);
   bool belongsToGraph() const;

@@ -1,3 +1,4 @@
+// Pools, and allocating and freeing in a stream's order.
 #include "cpu/api/Pool.h"
 
 using namespace llvm;
@@ -82,7 +83,7 @@ Task keeping(cudaGraphNodeType Type, const std::shared_ptr<OrderedAllocation> &M
 cudaError_t allocateFrom(void **Into, size_t Size, cudaMemPool_t Handle, cudaStream_t On) {
   const std::shared_ptr<Pool> From = pools().All.find(Handle);
   if (!device().stream(On))
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (!From || !Into || Size == 0)
     return From ? give(Into, nullptr) : cudaErrorInvalidValue;
   if (device().isCapturing(On)) {
@@ -105,7 +106,7 @@ cudaError_t release(void *Start, cudaStream_t On) {
   if (!Start)
     return cudaSuccess;
   if (!device().stream(On))
-    return cudaErrorInvalidResourceHandle;
+    return BadHandle;
   if (device().isCapturing(On)) {
     Task Planned;
     const cudaError_t Status = planRelease(Start, Planned);
@@ -209,6 +210,8 @@ cudaError_t getAccess(cudaMemAccessFlags *Into, cudaMemPool_t Handle, cudaMemLoc
 }
 
 cudaError_t setAccess(cudaMemPool_t Handle, const cudaMemAccessDesc *Wanted, size_t Count) {
+  if (!Wanted && Count != 0)
+    return cudaErrorInvalidValue;
   for (cudaMemAccessDesc Each : ArrayRef(Wanted, Count)) {
     cudaMemAccessFlags Present{};
     if (const cudaError_t Status = getAccess(&Present, Handle, &Each.location))
@@ -247,6 +250,11 @@ void OrderedAllocation::forgetAll() {
     Each->Start = nullptr;
     Each->setInUse(false);
   }
+}
+
+bool OrderedAllocation::isInUse() const {
+  const std::scoped_lock Guard(pools().Lock);
+  return Self != nullptr;
 }
 
 bool OrderedAllocation::setInUse(bool IsInUse) {

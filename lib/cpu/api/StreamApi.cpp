@@ -1,12 +1,10 @@
-// Streams and events.
-#include "cpu/api/Device.h"
+// Streams, and host functions in them.
+#include "cpu/api/EntryPoints.h"
 
 using namespace llvm;
 
 namespace curepl::cpu {
 namespace {
-
-constexpr cudaError_t BadHandle = cudaErrorInvalidResourceHandle;
 
 cudaError_t createWithPriority(cudaStream_t *Into, unsigned Flags, int) {
   if (!Into || Flags > cudaStreamNonBlocking)
@@ -19,22 +17,12 @@ cudaError_t createWithFlags(cudaStream_t *Into, unsigned Flags) {
 }
 cudaError_t createStream(cudaStream_t *Into) { return createWithFlags(Into, cudaStreamDefault); }
 
-cudaError_t destroyStream(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = device().Streams.find(Handle);
-  if (!Queue)
-    return BadHandle;
-  // Its work goes on, and must still be waited for, so it stays listed until that is done.
-  Queue->enqueue([Handle] { return device().Streams.remove(Handle), cudaSuccess; });
-  Queue->close();
-  return cudaSuccess;
-}
+cudaError_t destroyStream(cudaStream_t Handle) { return device().destroyStream(Handle); }
 
-cudaError_t synchroniseStream(cudaStream_t Handle) { return device().finishStream(Handle); }
-
-cudaError_t queryStream(cudaStream_t Handle) {
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  return Queue && !device().pendingBefore(*Queue).empty() ? cudaErrorNotReady
-                                                          : synchroniseStream(Handle);
+template <bool Waits> cudaError_t await(cudaStream_t Handle) {
+  std::vector<Ticket> Pending;
+  const cudaError_t Status = device().findPending(Handle, Pending);
+  return Status ? Status : awaitPoints(Pending, Waits);
 }
 
 cudaError_t getFlags(cudaStream_t Handle, unsigned *Into) {
@@ -50,6 +38,7 @@ cudaError_t getId(cudaStream_t Handle, unsigned long long *Into) {
 cudaError_t getAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
                          cudaStreamAttrValue *Into) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
+  const std::scoped_lock Guard(device().Lock);
   return Queue ? give(Into, Queue->Attributes[Attribute]) : BadHandle;
 }
 
@@ -58,11 +47,13 @@ cudaError_t setAttribute(cudaStream_t Handle, cudaStreamAttrID Attribute,
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue)
     return BadHandle;
+  const std::scoped_lock Guard(device().Lock);
   return Value ? give(&Queue->Attributes[Attribute], *Value) : cudaErrorInvalidValue;
 }
 
 cudaError_t copyAttributes(cudaStream_t To, cudaStream_t From) {
   const std::shared_ptr<Stream> Ends[] = {device().stream(To), device().stream(From)};
+  const std::scoped_lock Guard(device().Lock);
   return Ends[0] && Ends[1] ? give(&Ends[0]->Attributes, Ends[1]->Attributes) : BadHandle;
 }
 
@@ -77,54 +68,25 @@ cudaError_t launchHostFunction(cudaStream_t Handle, cudaHostFn_t Function, void 
   return Status ? Status : device().submit(Handle, std::move(Planned));
 }
 
-cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data, unsigned) {
-  return device().submit(Handle, {cudaGraphNodeTypeHost, [=] {
-                                    return Function(Handle, cudaSuccess, Data), cudaSuccess;
-                                  }});
+/// What kernels have printed comes before what a host function prints.
+void enterHostCode() {
+  caller().ServesStream = true;
+  device().Host.flushOutput();
 }
 
-cudaError_t createEventWithFlags(cudaEvent_t *Into, unsigned Flags) {
-  return Into ? give(Into, device().Events.add(std::make_shared<Event>(Flags)))
-              : cudaErrorInvalidValue;
-}
-
-cudaError_t createEvent(cudaEvent_t *Into) { return createEventWithFlags(Into, cudaEventDefault); }
-cudaError_t destroyEvent(cudaEvent_t Handle) {
-  return device().Events.remove(Handle) ? cudaSuccess : BadHandle;
-}
-
-cudaError_t recordWithFlags(cudaEvent_t Handle, cudaStream_t On, unsigned Flags) {
-  if (Flags == cudaEventRecordDefault)
-    return recordEvent(Handle, On);
-  if (!device().Events.find(Handle))
-    return BadHandle;
-  return device().isCapturing(On)
-             ? device().submit(On, {.Type = cudaGraphNodeTypeEventRecord, .Details = Handle})
-             : cudaErrorIllegalState;
-}
-
-cudaError_t synchroniseEvent(cudaEvent_t Handle) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
-  if (!Marker)
-    return BadHandle;
-  return Marker->Captured.isActive() ? cudaErrorCapturedEvent : device().finish({Marker->Point});
-}
-
-cudaError_t queryEvent(cudaEvent_t Handle) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
-  return Marker && !Marker->Point.isReached() ? cudaErrorNotReady : synchroniseEvent(Handle);
-}
-
-cudaError_t getElapsed(float *Into, cudaEvent_t From, cudaEvent_t To) {
-  const std::shared_ptr<Event> Ends[] = {device().Events.find(From), device().Events.find(To)};
-  if (any_of(Ends, [](const auto &End) {
-        return !End || !End->Time || (End->Flags & cudaEventDisableTiming);
-      }))
-    return BadHandle;
-  if (!Ends[0]->Point.isReached() || !Ends[1]->Point.isReached())
-    return cudaErrorNotReady;
-  return give(Into,
-              std::chrono::duration<float, std::milli>(*Ends[1]->Time - *Ends[0]->Time).count());
+cudaError_t addCallback(cudaStream_t Handle, cudaStreamCallback_t Function, void *Data,
+                        unsigned Flags) {
+  if (!Function || Flags != 0)
+    return cudaErrorInvalidValue;
+  // A graph cannot hold it, and this is how a capturing stream refuses.
+  if (device().isCapturing(Handle))
+    return device().finishStream(Handle);
+  const auto Call = [=] {
+    enterHostCode();
+    Function(Handle, device().Fault, Data);
+    return cudaSuccess;
+  };
+  return device().submit(Handle, {.Action = Call, .RunsAfterFault = true});
 }
 
 } // namespace
@@ -132,49 +94,19 @@ cudaError_t getElapsed(float *Into, cudaEvent_t From, cudaEvent_t To) {
 cudaError_t planHostCall(const cudaHostNodeParams &Given, Task &Planned) {
   if (!Given.fn)
     return cudaErrorInvalidValue;
-  return give(&Planned, {cudaGraphNodeTypeHost,
-                         [Given] { return Given.fn(Given.userData), cudaSuccess; }, Given});
-}
-
-cudaError_t recordEvent(cudaEvent_t Handle, cudaStream_t On) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Handle);
-  const std::shared_ptr<Stream> Queue = device().stream(On);
-  if (!Marker || !Queue)
-    return BadHandle;
-  *Marker = {Marker->Flags};
-  if (Queue->Capturing.isActive()) {
-    Marker->Captured = Queue->Capturing;
+  const auto Call = [Given] {
+    enterHostCode();
+    Given.fn(Given.userData);
     return cudaSuccess;
-  }
-  Marker->Time = std::make_shared<std::chrono::steady_clock::time_point>();
-  const cudaError_t Status =
-      device().submit(On, {cudaGraphNodeTypeEventRecord, [Time = Marker->Time] {
-                             *Time = std::chrono::steady_clock::now();
-                             return cudaSuccess;
-                           }});
-  Marker->Point = Queue->end();
-  return Status;
+  };
+  return give(&Planned, {cudaGraphNodeTypeHost, Call, Given});
 }
 
-cudaError_t waitForEvent(cudaStream_t Handle, cudaEvent_t Awaited, unsigned Flags) {
-  const std::shared_ptr<Event> Marker = device().Events.find(Awaited);
-  const std::shared_ptr<Stream> Queue = device().stream(Handle);
-  if (!Marker || !Queue)
-    return BadHandle;
-  CapturePoint &Own = Queue->Capturing;
-  if (Own.isActive() && Flags == cudaEventWaitExternal)
-    return device().submit(Handle, {.Type = cudaGraphNodeTypeWaitEvent, .Details = Awaited});
-  if (!Marker->Captured.isActive()) {
-    if (Own.isActive())
-      return Marker->Time ? cudaErrorStreamCaptureIsolation : cudaSuccess;
-    return device().submit(Handle, {cudaGraphNodeTypeWaitEvent}, {Marker->Point});
-  }
-  if (!Own.isActive())
-    Own = {Marker->Captured.Of};
-  if (Own.Of != Marker->Captured.Of)
-    return cudaErrorStreamCaptureMerge;
-  Own.alsoFollow(Marker->Captured.Tail);
-  return cudaSuccess;
+cudaError_t awaitPoints(const std::vector<Ticket> &Points, bool Waits) {
+  if (const cudaError_t Status = device().checkUnsafeCall())
+    return Status;
+  return Waits || all_of(Points, std::mem_fn(&Ticket::isReached)) ? device().finish(Points)
+                                                                  : cudaErrorNotReady;
 }
 
 EntryPoints streamEntryPoints() {
@@ -182,8 +114,8 @@ EntryPoints streamEntryPoints() {
           ENTRY_POINT(cudaStreamCreateWithFlags, createWithFlags),
           ENTRY_POINT(cudaStreamCreateWithPriority, createWithPriority),
           ENTRY_POINT(cudaStreamDestroy, destroyStream),
-          ENTRY_POINT(cudaStreamSynchronize, synchroniseStream),
-          ENTRY_POINT(cudaStreamQuery, queryStream),
+          ENTRY_POINT(cudaStreamSynchronize, await<true>),
+          ENTRY_POINT(cudaStreamQuery, await<false>),
           ENTRY_POINT(cudaStreamGetFlags, getFlags),
           ENTRY_POINT(cudaStreamGetId, getId),
           ENTRY_POINT(cudaStreamGetAttribute, getAttribute),
@@ -191,17 +123,8 @@ EntryPoints streamEntryPoints() {
           ENTRY_POINT(cudaStreamCopyAttributes, copyAttributes),
           ENTRY_POINT(cudaStreamGetPriority, getZero),
           ENTRY_POINT(cudaStreamGetDevice, getZero),
-          ENTRY_POINT(cudaStreamWaitEvent, waitForEvent),
           ENTRY_POINT(cudaLaunchHostFunc, launchHostFunction),
-          ENTRY_POINT(cudaStreamAddCallback, addCallback),
-          ENTRY_POINT(cudaEventCreate, createEvent),
-          ENTRY_POINT(cudaEventCreateWithFlags, createEventWithFlags),
-          ENTRY_POINT(cudaEventDestroy, destroyEvent),
-          ENTRY_POINT(cudaEventRecord, recordEvent),
-          ENTRY_POINT(cudaEventRecordWithFlags, recordWithFlags),
-          ENTRY_POINT(cudaEventSynchronize, synchroniseEvent),
-          ENTRY_POINT(cudaEventQuery, queryEvent),
-          ENTRY_POINT(cudaEventElapsedTime, getElapsed)};
+          ENTRY_POINT(cudaStreamAddCallback, addCallback)};
 }
 
 } // namespace curepl::cpu

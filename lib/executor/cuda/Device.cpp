@@ -1,5 +1,7 @@
 #include "executor/cuda/Device.h"
 
+#include "llvm/Support/MathExtras.h"
+
 using namespace llvm;
 
 namespace curepl {
@@ -103,11 +105,48 @@ constexpr auto KernelInNode = [](auto Real, auto... Values) {
   return Real(InNode<decltype(Values)>(Values).get()...);
 };
 
-/// A managed variable is plain memory to the runtime.
+/// The nodes that the new one follows may write a __constant__ that its kernel has a copy of.
+template <class Add>
+cudaError_t addNode(const void *Stub, cudaGraph_t Graph, ArrayRef<cudaGraphNode_t> After,
+                    Add Following) {
+  SmallVector<cudaGraphNode_t> Refreshes;
+  if (const void *Key = kernelKey(Stub); Key && !After.empty())
+    if (const cudaError_t Status = TheDevice->Modules.prepareNode(Key, Graph, After, Refreshes))
+      return Status;
+  return Following(Refreshes.empty() ? After : Refreshes);
+}
+
+constexpr auto AddsKernelNode = [](auto Real, cudaGraphNode_t *Into, cudaGraph_t Graph,
+                                   const cudaGraphNode_t *After, size_t Count,
+                                   const cudaKernelNodeParams *Given) {
+  return addNode(Given ? Given->func : nullptr, Graph, {After, Count},
+                 [&](ArrayRef<cudaGraphNode_t> Nodes) {
+                   return KernelInNode(Real, Into, Graph, Nodes.data(), Nodes.size(), Given);
+                 });
+};
+
+constexpr auto AddsNode = [](auto Real, cudaGraphNode_t *Into, cudaGraph_t Graph,
+                             const cudaGraphNode_t *After, const cudaGraphEdgeData *Edges,
+                             size_t Count, cudaGraphNodeParams *Given) {
+  const bool IsKernel = Given && Given->type == cudaGraphNodeTypeKernel;
+  return addNode(IsKernel ? Given->kernel.func : nullptr, Graph, {After, Count},
+                 [&](ArrayRef<cudaGraphNode_t> Nodes) {
+                   return KernelInNode(Real, Into, Graph, Nodes.data(),
+                                       Nodes.data() == After ? Edges : nullptr, Nodes.size(),
+                                       Given);
+                 });
+};
+
+/// A managed variable is plain memory to the runtime. A bad copy still goes to the variable's
+/// registration, so that the runtime refuses it and keeps the error.
+bool isManagedCopy(const DeviceModules::VariableInfo &Variable, size_t Count, size_t Offset,
+                   cudaMemcpyKind Kind, cudaMemcpyKind Way) {
+  return Variable.Managed && SaturatingAdd(Offset, Count) <= Variable.Size &&
+         is_contained({Way, cudaMemcpyDeviceToDevice, cudaMemcpyDefault}, Kind);
+}
+
 template <class... Stream>
-cudaError_t copyManaged(void *To, const void *From, size_t Count, bool InBounds, Stream... On) {
-  if (!InBounds)
-    return cudaErrorInvalidValue;
+cudaError_t copyManaged(void *To, const void *From, size_t Count, Stream... On) {
   if constexpr (sizeof...(On) == 0)
     return CUDA_API(*TheDevice->Api, cudaMemcpy)(To, From, Count, cudaMemcpyDefault);
   else
@@ -117,14 +156,14 @@ cudaError_t copyManaged(void *To, const void *From, size_t Count, bool InBounds,
 constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From, size_t Count,
                                  size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
   const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
-  if (Variable.Managed)
-    return copyManaged(Variable.Managed + Offset, From, Count, Offset + Count <= Variable.Size,
-                       Stream...);
+  // The host may read a managed variable next, and the next input's module may copy from this one
+  // on another stream.
+  TheDevice->Launches.noteWork();
+  if (isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyHostToDevice))
+    return copyManaged(Variable.Managed + Offset, From, Count, Stream...);
   // A graph would write only the copies that there are now.
   if (TheDevice->Launches.isCapturing())
     TheDevice->Modules.noteAddressEscaped(Shadow);
-  // The next input's module may copy from this one, on another stream.
-  TheDevice->Launches.noteWork();
   cudaError_t Status = Real(Variable.Key, From, Count, Offset, Kind, Stream...);
   for (const void *Copy : Variable.Copies)
     Status = Status ? Status : Real(Copy, From, Count, Offset, Kind, Stream...);
@@ -134,9 +173,8 @@ constexpr auto WritesSymbol = [](auto Real, const void *Shadow, const void *From
 constexpr auto ReadsSymbol = [](auto Real, void *To, const void *Shadow, size_t Count,
                                 size_t Offset, cudaMemcpyKind Kind, auto... Stream) {
   const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
-  if (Variable.Managed)
-    return copyManaged(To, Variable.Managed + Offset, Count, Offset + Count <= Variable.Size,
-                       Stream...);
+  if (isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyDeviceToHost))
+    return copyManaged(To, Variable.Managed + Offset, Count, Stream...);
   return Real(To, Variable.Key, Count, Offset, Kind, Stream...);
 };
 
@@ -172,24 +210,28 @@ constexpr auto ReadsError = [](auto Real) {
   return Real();
 };
 
-constexpr auto BeginsCapture = [](auto Real, auto... Values) {
-  const cudaError_t Status = Real(Values...);
-  TheDevice->Launches.noteCapture(Status == cudaSuccess);
+constexpr auto BeginsCapture = [](auto Real, cudaStream_t Stream, auto... Rest) {
+  const cudaError_t Status = Real(Stream, Rest...);
+  if (Status == cudaSuccess)
+    TheDevice->Launches.noteCaptureBegun(Stream);
   return Status;
 };
 
-constexpr auto EndsCapture = [](auto Real, auto... Values) {
-  const cudaError_t Status = Real(Values...);
-  if (is_contained({cudaSuccess, cudaErrorStreamCaptureInvalidated, cudaErrorStreamCaptureUnjoined},
-                   Status))
-    TheDevice->Launches.noteCapture(-1);
+constexpr auto EndsCapture = [](auto Real, cudaStream_t Stream, auto... Rest) {
+  const cudaError_t Status = Real(Stream, Rest...);
+  // Most errors end the capture too.
+  if (Status != cudaErrorIllegalState)
+    TheDevice->Launches.noteCaptureEnded(Stream);
   return Status;
 };
 
 constexpr auto Resets = [](auto Real) {
   TheDevice->Api->finishStarting();
   const cudaError_t Status = Real();
-  if (Status == cudaSuccess && TheDevice->Modules.noteDeviceReset() != cudaSuccess)
+  if (Status != cudaSuccess)
+    return Status;
+  TheDevice->Launches.noteDeviceReset();
+  if (TheDevice->Modules.noteDeviceReset() != cudaSuccess)
     TheDevice->Launches.noteManagedVariablesLost();
   return Status;
 };
@@ -224,10 +266,10 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, KernelSecond),
     INTERPOSE(cudaOccupancyMaxActiveClusters, KernelSecond),
     INTERPOSE(cudaOccupancyMaxPotentialClusterSize, KernelSecond),
-    INTERPOSE(cudaGraphAddKernelNode, KernelInNode),
+    INTERPOSE(cudaGraphAddKernelNode, AddsKernelNode),
     INTERPOSE(cudaGraphKernelNodeSetParams, KernelInNode),
     INTERPOSE(cudaGraphExecKernelNodeSetParams, KernelInNode),
-    INTERPOSE(cudaGraphAddNode, KernelInNode),
+    INTERPOSE(cudaGraphAddNode, AddsNode),
     INTERPOSE(cudaGraphNodeSetParams, KernelInNode),
     INTERPOSE(cudaGraphExecNodeSetParams, KernelInNode),
     INTERPOSE(cudaMemcpyToSymbol, WritesSymbol),
@@ -247,6 +289,7 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaStreamBeginCapture, BeginsCapture),
     INTERPOSE(cudaStreamBeginCaptureToGraph, BeginsCapture),
     INTERPOSE(cudaStreamEndCapture, EndsCapture),
+    INTERPOSE(cudaStreamDestroy, EndsCapture),
     INTERPOSE(cudaDeviceReset, Resets),
 };
 

@@ -259,33 +259,51 @@ cudaError_t DeviceModules::prepareDevice() {
   if (!AnyNeedsInitialising)
     return cudaSuccess;
   int Device = 0;
-  cudaError_t Status = GetDevice(&Device);
+  if (const cudaError_t Status = GetDevice(&Device))
+    return Status;
   size_t &Done = Initialised[Device];
-  if (Status || Done == Live.size())
+  if (Done == Live.size())
+    return cudaSuccess;
+  return Api.onOwnStream([&](cudaStream_t Stream) {
+    cudaError_t Status = cudaSuccess;
+    for (; !Status && Done < Live.size(); ++Done)
+      Status = initialise(*Live[Done], Stream);
     return Status;
+  });
+}
 
-  // A stream of our own, as the default one would wait for running kernels.
-  const auto Relaxed = outsideCapture(Api);
-  cudaStream_t Stream = nullptr;
-  Status = CUDA_API(Api, cudaStreamCreateWithFlags)(&Stream, cudaStreamNonBlocking);
-  if (Status)
-    return Status;
-  for (; !Status && Done < Live.size(); ++Done)
-    Status = initialise(*Live[Done], Stream);
-  const cudaError_t Finished = CUDA_API(Api, cudaStreamSynchronize)(Stream);
-  CUDA_API(Api, cudaStreamDestroy)(Stream);
-  return Status ? Status : Finished;
+SmallVector<const DeviceModules::Variable *> DeviceModules::staleCopies(const void *Key) {
+  SmallVector<const Variable *> Found;
+  for (const auto &Name : Escaped)
+    for (const Variable *Copy : Variables[Name.first()].Copies)
+      if (!Key || ModuleOfKernel.lookup(Key) == Copy->Holder)
+        Found.push_back(Copy);
+  return Found;
 }
 
 cudaError_t DeviceModules::prepareLaunch(const void *Key, cudaStream_t Stream) {
   const std::scoped_lock Guard(Lock);
   if (const cudaError_t Status = prepareDevice())
     return Status;
-  for (const auto &Name : Escaped)
-    for (const Variable *Copy : Variables[Name.first()].Copies)
-      if (!Key || ModuleOfKernel.lookup(Key) == Copy->Holder)
-        if (const cudaError_t Status = refresh(*Copy, Stream))
-          return Status;
+  for (const Variable *Copy : staleCopies(Key))
+    if (const cudaError_t Status = refresh(*Copy, Stream))
+      return Status;
+  return cudaSuccess;
+}
+
+cudaError_t DeviceModules::prepareNode(const void *Key, cudaGraph_t Graph,
+                                       ArrayRef<cudaGraphNode_t> After,
+                                       SmallVectorImpl<cudaGraphNode_t> &Added) {
+  const std::scoped_lock Guard(Lock);
+  for (const Variable *Copy : staleCopies(Key)) {
+    char *Source = nullptr;
+    if (const cudaError_t Status = addressOf(Copy->Description->Symbol, Source))
+      return Status;
+    if (const cudaError_t Status = CUDA_API(Api, cudaGraphAddMemcpyNodeToSymbol)(
+            &Added.emplace_back(), Graph, After.data(), After.size(), Copy->Key, Source,
+            Copy->Description->Size, 0, cudaMemcpyDeviceToDevice))
+      return Status;
+  }
   return cudaSuccess;
 }
 
@@ -294,6 +312,7 @@ cudaError_t DeviceModules::noteDeviceReset() {
   int Device = 0;
   GetDevice(&Device);
   Initialised.erase(Device);
+  KernelAttributes.clear();
   SmallVector<StringMapEntry<Storage> *> Freed;
   for (auto &Entry : Variables)
     if (Entry.second.Managed && Entry.second.Device == Device) {
