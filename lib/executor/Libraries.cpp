@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
+#include "support/ToolkitLibraries.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Regex.h"
@@ -39,11 +40,11 @@ struct ClosedLibrary {
 };
 
 const ClosedLibrary *closedLibraryOf(StringRef Function) {
-  static constexpr ClosedLibrary All[] = {{"cublasLt", "cuBLASLt", "libcublasLt.so.13"},
-                                          {"cublas", "cuBLAS", "libcublas.so.13"},
-                                          {"cufft", "cuFFT", "libcufft.so.12"},
-                                          {"cusparse", "cuSPARSE", "libcusparse.so.12"},
-                                          {"cusolver", "cuSOLVER", "libcusolver.so.12"}};
+  static constexpr ClosedLibrary All[] = {{"cublasLt", "cuBLASLt", toolkit::CublasLt},
+                                          {"cublas", "cuBLAS", toolkit::Cublas},
+                                          {"cufft", "cuFFT", toolkit::Cufft},
+                                          {"cusparse", "cuSPARSE", toolkit::Cusparse},
+                                          {"cusolver", "cuSOLVER", toolkit::Cusolver}};
   const auto *Found =
       find_if(All, [&](const ClosedLibrary &Each) { return Function.starts_with(Each.Prefix); });
   return Found == std::end(All) ? nullptr : Found;

@@ -1,6 +1,5 @@
 #include "input/Chunker.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include <utility>
 
@@ -91,21 +90,23 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
   return Done;
 }
 
-std::optional<Chunk> Chunker::foresee(llvm::StringRef Lines,
-                                      llvm::function_ref<bool(llvm::StringRef)> Stops) {
+std::vector<Chunk> Chunker::foresee(llvm::StringRef Lines, size_t Count,
+                                    llvm::function_ref<bool(llvm::StringRef)> Stops) {
   if (Open)
-    return std::nullopt;
-  const llvm::scope_exit Forget([this] { flush(); });
-  for (size_t End = Lines.find('\n'); End != llvm::StringRef::npos; End = Lines.find('\n')) {
-    const llvm::StringRef Line = Lines.take_front(End).rtrim('\r');
-    Lines = Lines.drop_front(End + 1);
+    return {};
+  std::vector<Chunk> Found;
+  while (Found.size() < Count && Lines.contains('\n')) {
+    llvm::StringRef Line;
+    std::tie(Line, Lines) = Lines.split('\n');
+    Line.consume_back("\r");
     if (Line.contains('#') || Line.contains("%:") || (!isUnfinished() && Stops(Line)))
       break;
     for (Chunk &Each : addLine(Line))
       if (Each.HasCode)
-        return std::move(Each);
+        Found.push_back(std::move(Each));
   }
-  return std::nullopt;
+  flush();
+  return Found;
 }
 
 void Chunker::reopen(llvm::StringRef Text, Completeness Found) {

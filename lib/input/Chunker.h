@@ -19,10 +19,10 @@ public:
   /// Returns the inputs that the line completes: at most one that was waiting, then its own.
   llvm::SmallVector<Chunk, 2> addLine(llvm::StringRef Line);
 
-  /// The first input with code that these lines would complete, if nothing is open now. Looks no
+  /// The first inputs with code that these lines would complete, if nothing is open now. Looks no
   /// further than a directive, or a line for which `Stops` holds.
-  std::optional<Chunk> foresee(llvm::StringRef Lines,
-                               llvm::function_ref<bool(llvm::StringRef)> Stops);
+  std::vector<Chunk> foresee(llvm::StringRef Lines, size_t Count,
+                             llvm::function_ref<bool(llvm::StringRef)> Stops);
 
   /// Gives up waiting, and returns what there is.
   std::optional<Chunk> flush();

@@ -26,8 +26,9 @@ void replay(Channel &Compiler, ArrayRef<JournalEntry> Entries) {
   }
 }
 
-bool hasHungUp(const Channel &Connection) {
-  pollfd Watched{Connection.descriptor(), 0, 0};
+/// A hang-up always counts.
+bool hasEvent(const Channel &Connection, short Wanted) {
+  pollfd Watched{Connection.descriptor(), Wanted, 0};
   return poll(&Watched, 1, 0) != 0;
 }
 
@@ -35,7 +36,7 @@ bool hasHungUp(const Channel &Connection) {
 
 Error CompilerClient::launch() {
   Checkpoints.clear();
-  Ahead.reset();
+  Ahead.clear();
   if (Error Failed =
           WorkerProcess::spawn(Program, WorkerProcess::Role::Compiler, Working.Connection)
               .moveInto(Group))
@@ -57,13 +58,30 @@ Error CompilerClient::start(std::vector<std::string> Headers) {
 }
 
 void CompilerClient::send(const CompileInput &Input) {
-  if (!std::exchange(Ahead, std::nullopt))
-    Working.Connection.send(CompilerRequest(Input));
+  if (Ahead.empty())
+    return Working.Connection.send(CompilerRequest(Input));
+  Early = std::move(Ahead.front().Reply);
+  Ahead.pop_front();
 }
 
-void CompilerClient::sendAhead(const CompileInput &Input) {
-  send(Input);
-  Ahead = encode(Input);
+std::optional<CompileReply> CompilerClient::receive() {
+  return Early ? std::exchange(Early, std::nullopt) : Working.Connection.receive<CompileReply>();
+}
+
+void CompilerClient::workAhead(ArrayRef<CompileInput> Coming) {
+  if (aheadDescriptor() >= 0 && hasEvent(channel(), POLLIN))
+    Ahead.back().Reply = receive().value_or(CompileReply{.StageFailure = "the compiler crashed"});
+  // It stops where a checkpoint is due, as that must hold no more than the journal.
+  auto ReplayTime = SinceCheckpoint;
+  for (const SentAhead &Each : Ahead) {
+    if (!Each.Reply || !Each.Reply->Succeeded)
+      return;
+    ReplayTime += std::chrono::microseconds(Each.Reply->ReplayMicroseconds);
+  }
+  if (Ahead.size() >= Coming.size() || ReplayTime >= ReplayBudget)
+    return;
+  Working.Connection.send(CompilerRequest(Coming[Ahead.size()]));
+  Ahead.push_back({encode(Coming[Ahead.size()])});
 }
 
 std::optional<CompilerClient::Copy> CompilerClient::fork(Copy &Original) {
@@ -88,7 +106,7 @@ void CompilerClient::noteProgress(size_t Length, std::chrono::microseconds Repla
 }
 
 void CompilerClient::idle() {
-  if (SinceCheckpoint >= IdleReplayBudget && Working.Length > 0 && !Ahead)
+  if (SinceCheckpoint >= IdleReplayBudget && Working.Length > 0 && Ahead.empty())
     takeCheckpoint();
 }
 
@@ -132,8 +150,9 @@ bool CompilerClient::resumeCheckpoint(ArrayRef<JournalEntry> Entries) {
 }
 
 Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
-  Ahead.reset();
-  if (Working.Process != 0 && !hasHungUp(Working.Connection))
+  Ahead.clear();
+  Early.reset();
+  if (Working.Process != 0 && !hasEvent(Working.Connection, 0))
     ::kill(Working.Process, SIGKILL);
   if (Group)
     Group->reap();

@@ -9,6 +9,7 @@
 #include "session/WorkerProcess.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <chrono>
+#include <deque>
 
 namespace curepl {
 
@@ -26,20 +27,27 @@ public:
   llvm::Error start(std::vector<std::string> Headers);
   const std::vector<std::string> &headers() const { return Config.Headers; }
 
-  /// Does nothing if the input was sent ahead.
+  /// Does not send again an input that was sent ahead.
   void send(const CompileInput &Input);
-  /// Lets the compiler start on an input that may never come. Until `send` or `rollBack`, it holds
-  /// more than the journal.
-  void sendAhead(const CompileInput &Input);
-  /// Whether it was sent ahead an input other than this; with null, any input.
-  bool isAstray(const CompileInput *Input) const {
-    return Ahead && (!Input || *Ahead != encode(*Input));
-  }
   const Channel &channel() const { return Working.Connection; }
+  /// Whether `receive` would not even read.
+  bool hasReply() const { return Early.has_value(); }
   /// Nothing if the compiler has died.
-  std::optional<CompileReply> receive() { return Working.Connection.receive<CompileReply>(); }
+  std::optional<CompileReply> receive();
 
-  /// Call when the compiler holds exactly the first `Length` entries of the journal.
+  /// Keeps the compiler busy with the inputs that are likely to follow, one at a time. Until they
+  /// are sent in earnest, or `rollBack` is called, it holds more than the journal. Never waits.
+  void workAhead(llvm::ArrayRef<CompileInput> Coming);
+  /// Readable when workAhead has more to do; negative if it never will.
+  int aheadDescriptor() const {
+    return !Ahead.empty() && !Ahead.back().Reply ? channel().descriptor() : -1;
+  }
+  /// Whether it has gone on to an input other than this; with null, to any input.
+  bool isAstray(const CompileInput *Input) const {
+    return !Ahead.empty() && (!Input || Ahead.front().Input != encode(*Input));
+  }
+
+  /// Call when the compiler has replied to what will be entry number `Length` of the journal.
   void noteProgress(size_t Length, std::chrono::microseconds ReplayTime);
 
   /// Makes the compiler hold exactly `Entries`, whatever it is doing.
@@ -59,6 +67,12 @@ private:
     size_t Length = 0;
   };
 
+  struct SentAhead {
+    /// Encoded.
+    std::string Input;
+    std::optional<CompileReply> Reply;
+  };
+
   static std::optional<Copy> fork(Copy &Original);
   static bool awaitStart(Copy &Forked);
   bool resumeCheckpoint(llvm::ArrayRef<JournalEntry> Entries);
@@ -71,8 +85,10 @@ private:
   /// The process has been launched, and told nothing yet.
   bool IsFresh = false;
   Copy Working;
-  /// The input that was sent ahead, encoded.
-  std::optional<std::string> Ahead;
+  /// Only the last may lack its reply.
+  std::deque<SentAhead> Ahead;
+  /// The reply to the input last sent, if it came before its time.
+  std::optional<CompileReply> Early;
   std::vector<Copy> Checkpoints;
   std::chrono::microseconds SinceCheckpoint{};
 };

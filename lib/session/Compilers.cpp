@@ -49,12 +49,21 @@ Error Compilers::launch(const std::string &Program, bool WithDevice) {
   return Error::success();
 }
 
-bool Compilers::awaitReply(const CompilerClient &Side) {
-  Interrupts::Event Event = Keys.wait(Side.channel(), 1s);
+bool Compilers::awaitReply(const CompilerClient &Side, ArrayRef<CompileInput> Coming) {
+  const auto Wait = [&](std::optional<std::chrono::milliseconds> Limit) {
+    while (true) {
+      const Interrupts::Event Event =
+          Keys.wait(Side.channel(), Limit, &Side == &host() ? -1 : host().aheadDescriptor());
+      if (Event != Interrupts::Event::Other)
+        return Event;
+      host().workAhead(Coming);
+    }
+  };
+  Interrupts::Event Event = Side.hasReply() ? Interrupts::Event::Message : Wait(1s);
   if (Event == Interrupts::Event::Timeout) {
     const bool IsWatched = isatty(Out.err()->get());
     Out.printDiagnostic(IsWatched ? "compiling..." : "");
-    Event = Keys.wait(Side.channel(), std::nullopt);
+    Event = Wait(std::nullopt);
     Out.printDiagnostic(IsWatched ? "\r\033[K" : "");
   }
   return Event == Interrupts::Event::Message;
@@ -89,13 +98,13 @@ Error Compilers::usePrelude() {
 }
 
 CompileReply Compilers::attempt(const CompileInput &Input, size_t Length,
-                                const CompileInput *Next) {
+                                ArrayRef<CompileInput> Coming) {
   for (CompilerClient &Side : Sides)
     Side.send(Input);
 
   std::vector<CompileReply> Replies;
   for (CompilerClient &Side : Sides) {
-    if (!awaitReply(Side))
+    if (!awaitReply(Side, Coming))
       return {.StageFailure = "interrupted"};
     const std::string Name = &Side == &host() ? "host" : "device";
     Replies.push_back(Side.receive().value_or(
@@ -103,25 +112,24 @@ CompileReply Compilers::attempt(const CompileInput &Input, size_t Length,
     if (!all_of(Replies, [](const CompileReply &Reply) { return Reply.Succeeded; }))
       continue;
     Side.noteProgress(Length, std::chrono::microseconds(Replies.back().ReplayMicroseconds));
-    if (Next)
-      Side.sendAhead(*Next);
+    Side.workAhead(Coming);
   }
   if (Replies.size() > 1)
     mergeDeviceReply(Replies[0], std::move(Replies[1]));
   return std::move(Replies[0]);
 }
 
-Error Compilers::catchUp(const Journal &Accepted, const CompileInput *Coming) {
-  const auto IsAstray = [&](const CompilerClient &Side) { return Side.isAstray(Coming); };
+Error Compilers::catchUp(const Journal &Accepted, const CompileInput *Input) {
+  const auto IsAstray = [&](const CompilerClient &Side) { return Side.isAstray(Input); };
   return any_of(Sides, IsAstray) ? rollBack(Accepted) : Error::success();
 }
 
 CompileReply Compilers::compile(CompileInput &Input, const Journal &Accepted,
-                                const CompileInput *Next) {
+                                ArrayRef<CompileInput> Coming) {
   if (Error Failed = catchUp(Accepted, &Input))
     return {.StageFailure = toString(std::move(Failed))};
   for (int Attempt = 1;; ++Attempt) {
-    CompileReply Reply = attempt(Input, Accepted.size() + 1, Next);
+    CompileReply Reply = attempt(Input, Accepted.size() + 1, Coming);
     if (Reply.Amendments.empty() || Attempt == MaxAttempts) {
       Input.Files = std::move(Reply.Files);
       return Reply;

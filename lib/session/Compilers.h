@@ -17,10 +17,11 @@ public:
 
   /// Compiles the input that follows `Accepted`, and completes it for a replay. The reply has both
   /// sides' code, and their diagnostics once. Unless it is then accepted, call rollBack.
-  /// Each compiler that succeeds goes straight on to `Next`, the input that is likely to follow.
-  CompileReply compile(CompileInput &Input, const Journal &Accepted, const CompileInput *Next);
-  /// Goes back if a compiler has gone on to another input than `Coming`, which may be null.
-  llvm::Error catchUp(const Journal &Accepted, const CompileInput *Coming = nullptr);
+  /// Each compiler that succeeds goes straight on to the inputs that are likely to follow.
+  CompileReply compile(CompileInput &Input, const Journal &Accepted,
+                       llvm::ArrayRef<CompileInput> Coming);
+  /// Goes back if a compiler has gone on to another input than `Input`, which may be null.
+  llvm::Error catchUp(const Journal &Accepted, const CompileInput *Input = nullptr);
 
   enum class Switch : uint8_t { Done, Failed, Interrupted };
   /// Starts both compilers, or starts them again, with these headers precompiled. Unless that is
@@ -39,9 +40,11 @@ public:
   void kill();
 
 private:
-  /// False after Ctrl-C.
-  bool awaitReply(const CompilerClient &Side);
-  CompileReply attempt(const CompileInput &Input, size_t Length, const CompileInput *Next);
+  /// False after Ctrl-C. The host works ahead meanwhile, as the assembler keeps the device far
+  /// longer.
+  bool awaitReply(const CompilerClient &Side, llvm::ArrayRef<CompileInput> Coming = {});
+  CompileReply attempt(const CompileInput &Input, size_t Length,
+                       llvm::ArrayRef<CompileInput> Coming);
 
   const Console &Out;
   const Interrupts &Keys;

@@ -174,11 +174,13 @@ Verdict Engine::submit(const Submission &Input) {
 }
 
 Verdict Engine::transact(JournalEntry Entry, const Submission &Input) {
-  CompileInput Next =
-      Input.Next ? entryFor(*Input.Next, Entry.Input.Number + 1).Input : CompileInput();
-  // This input brings them.
-  Next.IncludeFolders.clear();
-  CompileReply Reply = Compiling.compile(Entry.Input, Accepted, Input.Next ? &Next : nullptr);
+  std::vector<CompileInput> Coming;
+  for (const Submission *Next = Input.Next; Next; Next = Next->Next) {
+    Coming.push_back(entryFor(*Next, Entry.Input.Number + Coming.size() + 1).Input);
+    // This input brings them.
+    Coming.back().IncludeFolders.clear();
+  }
+  CompileReply Reply = Compiling.compile(Entry.Input, Accepted, Coming);
   if (Reply.Lacks != Sequel::None ||
       (!Reply.Succeeded && Input.Withdraws && Input.Withdraws(Reply.Diagnostics))) {
     --LastNumber;

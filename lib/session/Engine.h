@@ -25,7 +25,7 @@ struct Submission {
   /// Whether to keep quiet about a compile error, as the text will be tried in another way.
   std::function<bool(const std::vector<CompilerDiagnostic> &)> Withdraws;
   /// What is likely to be submitted next. It is compiled while this one runs, so it must not read a
-  /// file that this one may write.
+  /// file that an earlier one may write.
   const Submission *Next = nullptr;
 };
 

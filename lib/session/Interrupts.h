@@ -10,7 +10,7 @@ namespace curepl {
 
 class Interrupts {
 public:
-  enum class Event : uint8_t { Message, Interrupt, Timeout };
+  enum class Event : uint8_t { Message, Interrupt, Timeout, Other };
 
   /// Safe in a signal handler and from any thread.
   void raise() const { eventfd_write(Counter.get(), 1); }
@@ -20,9 +20,11 @@ public:
   /// From now on, every wait calls `Serve` whenever the descriptor is readable.
   void serveMeanwhile(int Readable, std::function<void()> Serve);
 
-  Event wait(int Readable, std::optional<std::chrono::milliseconds> Limit) const;
-  Event wait(const Channel &Worker, std::optional<std::chrono::milliseconds> Limit) const {
-    return wait(Worker.descriptor(), Limit);
+  /// `Other` is one more descriptor to watch.
+  Event wait(int Readable, std::optional<std::chrono::milliseconds> Limit, int Other = -1) const;
+  Event wait(const Channel &Worker, std::optional<std::chrono::milliseconds> Limit,
+             int Other = -1) const {
+    return wait(Worker.descriptor(), Limit, Other);
   }
 
 private:

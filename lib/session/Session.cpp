@@ -12,6 +12,8 @@ namespace curepl {
 namespace {
 
 constexpr size_t MaxInputSize = size_t{16} << 20;
+/// About what the host compiles while the device assembles a small kernel.
+constexpr size_t InputsAhead = 4;
 
 Completeness completenessOf(Sequel Lacking) {
   if (Lacking == Sequel::Statement)
@@ -43,17 +45,17 @@ void Session::Parts::run(const Chunk &Input, StringRef Following) {
     return;
   if (!Input.HasCode)
     return Core.recordComment(Input.Text);
-  const auto SubmissionOf = [this](const Chunk &Each) {
-    return Submission{
-        .Text = Each.Text, .PrintValue = !Meta.RawInput, .MayContinue = Each.MayContinue};
-  };
-  const std::optional<Chunk> Foreseen = Lines.foresee(Following, [this](StringRef Line) {
+  std::vector<Chunk> Chunks = Lines.foresee(Following, InputsAhead, [this](StringRef Line) {
     return Meta.recognises(Line) || Meta.cancelsInput(Line);
   });
-  const Submission Next = SubmissionOf(Foreseen.value_or(Chunk()));
-  Submission Own = SubmissionOf(Input);
-  Own.Next = Foreseen ? &Next : nullptr;
-  const Verdict Result = Core.submit(Own);
+  Chunks.insert(Chunks.begin(), Input);
+  std::vector<Submission> Queue(Chunks.size());
+  for (const auto &[Index, Each] : enumerate(Chunks))
+    Queue[Index] = {.Text = std::move(Each.Text),
+                    .PrintValue = !Meta.RawInput,
+                    .MayContinue = Each.MayContinue,
+                    .Next = Index + 1 < Queue.size() ? &Queue[Index + 1] : nullptr};
+  const Verdict Result = Core.submit(Queue[0]);
   if (Result.Lacks != Sequel::None)
     Lines.reopen(Input.Text, completenessOf(Result.Lacks));
   else if (!Result.Accepted && StringRef(Input.Text).contains('#'))

@@ -6,6 +6,7 @@
 namespace curepl::toolkit {
 
 inline constexpr llvm::StringLiteral Cublas = "libcublas.so.13";
+inline constexpr llvm::StringLiteral CublasLt = "libcublasLt.so.13";
 inline constexpr llvm::StringLiteral Cufft = "libcufft.so.12";
 inline constexpr llvm::StringLiteral Cupti = "libcupti.so.13";
 inline constexpr llvm::StringLiteral Curand = "libcurand.so.10";

@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
+#include "support/ToolkitLibraries.h"
 #include "llvm/Support/Endian.h"
 #include <mutex>
 
@@ -73,9 +74,10 @@ void takeBuffer(void *, uint32_t, uint8_t *Buffer, size_t, size_t Used) {
 Error startRecording(ArrayRef<std::string> LibraryFolders) {
   std::vector<std::string> Folders = LibraryFolders;
   Folders.push_back(Folders[0] + "/../../../extras/CUPTI/lib64");
-  state().Library = openInFolders("libcupti.so.13", Folders);
+  state().Library = openInFolders(toolkit::Cupti, Folders);
   if (!state().Library)
-    return failure("profiling on a GPU needs libcupti.so.13, which is not in the CUDA toolkit");
+    return failure("profiling on a GPU needs " + toolkit::Cupti +
+                   ", which is not in the CUDA toolkit");
   int Status = call("cuptiActivityRegisterCallbacks", &giveBuffer, &takeBuffer);
   for (const int Each : {Copy, Fill, ConcurrentKernel})
     Status = Status ? Status : call("cuptiActivityEnable", Each);

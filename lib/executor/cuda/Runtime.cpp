@@ -5,6 +5,7 @@
 #include "executor/cuda/Cupti.h"
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
+#include "support/ToolkitLibraries.h"
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -84,7 +85,7 @@ Expected<std::unique_ptr<CudaRuntime>> CudaRuntime::open(const StartExecutor &Re
   if (!Library)
     return failure(Twine("cannot load the CUDA runtime: ") + dlerror());
   Api->Find = [Library, Folders = Request.CudaLibraries](StringRef Name) {
-    void *Holder = Name.starts_with("curand") ? openInFolders("libcurand.so.10", Folders) : Library;
+    void *Holder = Name.starts_with("curand") ? openInFolders(toolkit::Curand, Folders) : Library;
     return Holder ? dlsym(Holder, Name.str().c_str()) : nullptr;
   };
 
