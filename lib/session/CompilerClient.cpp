@@ -43,8 +43,8 @@ Error CompilerClient::launch() {
     return Failed;
   Working.Process = Group->id();
   IsFresh = true;
-  // Starting again is the slowest replay of all.
-  SinceCheckpoint = ReplayBudget;
+  // Starting again costs no more than a short replay.
+  SinceCheckpoint = IdleReplayBudget;
   return Error::success();
 }
 
