@@ -44,10 +44,6 @@ config.available_features.add(f"device-{device}")
 if not starts_on(device):
     lit_config.fatal(f"{curepl} does not start with --device={device}")
 
-unit_tests = curepl.parent.parent / "test/unit-tests"
-if unit_tests.exists():
-    config.available_features.add("unit-tests")
-
 if importlib.util.find_spec("jupyter_kernel_test"):
     config.available_features.add("jupyter")
 
@@ -70,7 +66,6 @@ config.substitutions += [
     ("%cmake", shlex.quote(os.fspath(cmake))),
     ("%build", shlex.quote(os.fspath(build))),
     ("%python", shlex.quote(sys.executable)),
-    ("%unit-tests", shlex.quote(os.fspath(unit_tests))),
     # Runs a command that must end with status 1, as a session with a failed input does.
     ("%fails", """sh -c '"$@"; test $? = 1' fails"""),
 ]

@@ -1,5 +1,6 @@
 #include "compiler/Compiler.h"
 
+#include "compiler/Exhaustion.h"
 #include "compiler/SourceUnits.h"
 #include "compiler/device/DeviceBackend.h"
 #include "compiler/frontend/Frontend.h"
@@ -20,6 +21,7 @@ public:
   explicit Compiler(Channel Session) : Session(std::move(Session)) {
     Context.setDiscardValueNames(true);
     install_fatal_error_handler(reportFatalError, this);
+    reportExhaustionTo(this->Session);
   }
 
   void serve() {

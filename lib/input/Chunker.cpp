@@ -65,6 +65,13 @@ void Chunker::append(llvm::StringRef Line) {
 
 llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
   llvm::SmallVector<Chunk, 2> Done;
+  if (Abandoned) {
+    Abandoned->addLine(Line);
+    Abandoned->forgetText();
+    if (!Abandoned->isOpen())
+      Abandoned.reset();
+    return Done;
+  }
   const auto Finish = [&] {
     if (std::optional<Chunk> Finished = flush())
       Done.push_back(std::move(*Finished));
@@ -92,7 +99,7 @@ llvm::SmallVector<Chunk, 2> Chunker::addLine(llvm::StringRef Line) {
 
 std::vector<Chunk> Chunker::foresee(llvm::StringRef Lines, size_t Count,
                                     llvm::function_ref<bool(llvm::StringRef)> Stops) {
-  if (Open)
+  if (!isEmpty())
     return {};
   std::vector<Chunk> Found;
   while (Found.size() < Count && Lines.contains('\n')) {
@@ -107,6 +114,14 @@ std::vector<Chunk> Chunker::foresee(llvm::StringRef Lines, size_t Count,
   }
   flush();
   return Found;
+}
+
+void Chunker::abandon(llvm::StringRef Line) {
+  if (!Abandoned)
+    Abandoned = Open ? std::move(Open->Typed) : Outline();
+  Open.reset();
+  Held.clear();
+  addLine(Line);
 }
 
 void Chunker::reopen(llvm::StringRef Text, Completeness Found) {
@@ -125,6 +140,7 @@ void Chunker::learnMacros(llvm::StringRef Text) {
 }
 
 std::optional<Chunk> Chunker::flush() {
+  Abandoned.reset();
   if (!Open)
     return std::nullopt;
   Chunk Finished{Open->Typed.text().str(), Open->Typed.hasCode()};

@@ -27,6 +27,10 @@ public:
   /// Gives up waiting, and returns what there is.
   std::optional<Chunk> flush();
 
+  /// Drops the open input, this line of it, and those that are still to come until all that it
+  /// opened is closed.
+  void abandon(llvm::StringRef Line);
+
   /// Takes back the last input, which the compiler has judged differently.
   void reopen(llvm::StringRef Text, Completeness Found);
 
@@ -34,10 +38,10 @@ public:
   /// Takes note of the macros that an earlier input defines.
   void learnMacros(llvm::StringRef Text);
 
-  bool isEmpty() const { return !Open; }
+  bool isEmpty() const { return !Open && !Abandoned; }
   /// The next line is C++ whatever it looks like.
   bool isUnfinished() const {
-    return Open && (Judged == Completeness::Unfinished || !Held.empty());
+    return Abandoned || (Open && (Judged == Completeness::Unfinished || !Held.empty()));
   }
   /// Ending here would cut a construct short.
   bool needsMore() const { return isUnfinished() || (Open && Judged == Completeness::Head); }
@@ -61,6 +65,7 @@ private:
 
   Macros Known;
   std::optional<OpenInput> Open;
+  std::optional<Outline> Abandoned;
   /// An #if after a waiting input, until the code in it shows which input it belongs to.
   std::vector<std::string> Held;
   Completeness Judged = Completeness::Complete;

@@ -352,7 +352,13 @@ private:
 
 } // namespace
 
-Completeness judge(Tokens All) { return StatementReader(All).readAll(); }
+Completeness judge(Tokens All) {
+  // Spares a generated sum or list from being read again at each of its lines.
+  if (All.size() > MaxNesting &&
+      All.back().isOneOf(tok::comma, tok::plus, tok::minus, tok::lessless))
+    return Unfinished;
+  return StatementReader(All).readAll();
+}
 
 bool continues(Completeness Judged, const OutlineToken &First) {
   if (Judged == MayGoOn)

@@ -42,6 +42,16 @@ void Outline::addLine(StringRef Line) {
     lex();
 }
 
+void Outline::forgetText() {
+  // Enough for the longest opening of a raw string.
+  constexpr size_t Opening = 21;
+  Text = Text.substr(std::exchange(Lexed, 0), Terminator.empty() ? std::string::npos : Opening);
+  if (!Terminator.empty())
+    Text += '\n';
+  if (!Tokens.empty())
+    Tokens.back().Inside.clear();
+}
+
 void Outline::lex() {
   const char *Begin = Text.c_str() + Lexed;
   const char *End = Text.c_str() + Text.size();
@@ -109,6 +119,7 @@ void Outline::addToken(OutlineToken Token) {
     Tokens.back().Inside.push_back(std::move(Token));
   if (Kind == tok::l_paren || Kind == tok::l_square || Kind == tok::l_brace)
     Brackets.push_back(Kind);
+  GreatestDepth = std::max(GreatestDepth, Brackets.size());
 }
 
 } // namespace curepl

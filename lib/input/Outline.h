@@ -29,10 +29,14 @@ class Outline {
 public:
   void addLine(llvm::StringRef Line);
 
+  /// Keeps only what it takes to find where the input ends.
+  void forgetText();
+
   /// Without the last newline.
   llvm::StringRef text() const { return llvm::StringRef(Text).substr(0, Text.size() - 1); }
   const std::vector<OutlineToken> &tokens() const { return Tokens; }
   size_t depth() const { return Brackets.size(); }
+  size_t greatestDepth() const { return GreatestDepth; }
 
   /// Inside a bracket, a comment, a raw string or an #if, or after a backslash.
   bool isOpen() const { return Lexed < Text.size() || !Brackets.empty() || !Conditionals.empty(); }
@@ -58,6 +62,7 @@ private:
   std::vector<OutlineToken> Tokens;
   std::vector<clang::tok::TokenKind> Brackets;
   std::vector<Conditional> Conditionals;
+  size_t GreatestDepth = 0;
   bool Broken = false;
   bool HasCode = false;
 };

@@ -35,10 +35,9 @@ llvm::Expected<std::pair<Channel, Channel>> Channel::createPair() {
   return std::pair(Channel(Descriptor(Ends[0])), Channel(Descriptor(Ends[1])));
 }
 
-void Channel::sendBytes(std::string Bytes, int Attached) {
-  Bytes.insert(0, encode(uint64_t{Bytes.size()}));
-  for (size_t Sent = 0; Sent < Bytes.size();) {
-    Envelope Out(&Bytes[Sent], Bytes.size() - Sent);
+void Channel::sendFrame(llvm::StringRef Frame, int Attached) const {
+  for (size_t Sent = 0; Sent < Frame.size();) {
+    Envelope Out(const_cast<char *>(Frame.data() + Sent), Frame.size() - Sent);
     if (Attached >= 0 && Sent == 0) {
       Out.makeRoomForDescriptor();
       cmsghdr *Control = CMSG_FIRSTHDR(&Out.Header);

@@ -17,8 +17,11 @@ public:
 
   /// Sending to an end that is gone does nothing; the next receive reports it.
   template <class T> void send(const T &Message, int Attached = -1) {
-    sendBytes(encode(Message), Attached);
+    sendFrame(frame(Message), Attached);
   }
+  /// The two halves of `send`. The second is safe in a signal handler.
+  template <class T> static std::string frame(const T &Message) { return encode(encode(Message)); }
+  void sendFrame(llvm::StringRef Frame, int Attached = -1) const;
 
   /// Waits for a message. Returns nothing once the other end is gone.
   template <class T> std::optional<T> receive() {
@@ -32,7 +35,6 @@ public:
   int descriptor() const { return Socket.get(); }
 
 private:
-  void sendBytes(std::string Bytes, int Attached);
   std::optional<std::string> receiveBytes();
   bool receiveExactly(void *Into, size_t Size);
 

@@ -59,6 +59,12 @@ public:
     In = In.drop_front(sizeof Value);
     return true;
   }
+  bool read(bool &Value) {
+    uint8_t Byte = 0;
+    const bool IsValid = read(Byte) && Byte <= 1;
+    Value = Byte == 1;
+    return IsValid;
+  }
   bool read(std::string &Text) {
     size_t Size = 0;
     if (!read(Size) || Size > In.size())

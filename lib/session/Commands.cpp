@@ -1,8 +1,10 @@
 #include "session/Commands.h"
 
+#include "input/CommandSyntax.h"
 #include "session/Shell.h"
 #include "support/Environment.h"
 #include "support/Error.h"
+#include "support/WholeFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -97,14 +99,9 @@ std::pair<const Commands::Command *, StringRef> Commands::parse(StringRef Line) 
   if (!Line.consume_front(Prefix))
     return {};
   for (const Command &Each : all())
-    for (const StringRef Name : Each.Names) {
-      const StringRef Rest = Line.substr(Name.size());
-      // `.O2` needs no space, and neither does a command that is not a word.
-      const bool NameEnds = Rest.empty() || !isAlpha(Name.back()) ||
-                            !(Name == "O" ? isAlpha(Rest[0]) : isAlnum(Rest[0]) || Rest[0] == '_');
-      if (Line.starts_with(Name) && NameEnds)
+    for (const StringRef Name : Each.Names)
+      if (startsWithCommand(Line, Name))
         return {&Each, Name};
-    }
   return {};
 }
 
@@ -200,10 +197,12 @@ Error Commands::reset(StringRef) {
 Error Commands::save(StringRef Path) {
   if (Path.empty())
     return failure(Prefix + "save takes a file name");
-  return writeToOutput(Path.trim('"'), [this](raw_ostream &File) {
-    File << Core.script(Prefix);
-    return Error::success();
-  });
+  SmallString<128> Target;
+  if (sys::fs::real_path(unquoted(Path), Target))
+    Target = unquoted(Path);
+  if (sys::fs::exists(Target) && !sys::fs::is_regular_file(Target))
+    return failure("'" + unquoted(Path) + "' is not an ordinary file");
+  return replaceFile(Target, Core.script(Prefix));
 }
 
 Error Commands::include(StringRef Folder) {
@@ -212,7 +211,7 @@ Error Commands::include(StringRef Folder) {
       Out.print("-I\n" + Each + "\n");
     return Error::success();
   }
-  const std::string Path = expandVariables(Folder.trim('"'));
+  const std::string Path = expandVariables(unquoted(Folder));
   if (!sys::fs::is_directory(Path))
     return failure("'" + Path + "' is not a folder");
   Core.IncludeFolders.push_back(Path);
@@ -285,7 +284,7 @@ Error Commands::redirect(StringRef Target) {
     File = Target == "&1" ? Out.out() : Out.err();
   } else if (!Target.empty()) {
     const std::string Path =
-        Target.starts_with("\"") ? Target.trim('"').str() : expandVariables(Target);
+        Target.starts_with("\"") ? unquoted(Target).str() : expandVariables(Target);
     File = std::make_shared<Descriptor>(
         open(Path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (Append ? O_APPEND : O_TRUNC), 0666));
     if (!*File)

@@ -1,9 +1,11 @@
 #include "session/Engine.h"
 
 #include "input/Includes.h"
+#include "input/Outline.h"
 #include "session/Backtrace.h"
 #include "support/Environment.h"
 #include "support/Error.h"
+#include "support/Limits.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -18,6 +20,13 @@ constexpr StringLiteral RestartAdvice =
 
 size_t knownFolders(const Journal &Accepted) {
   return Accepted.empty() ? 0 : Accepted.back().IncludeFolderCount;
+}
+
+bool nestsTooDeeply(StringRef Text) {
+  Outline Shape;
+  if (Text.count('(') > MaxBracketDepth)
+    Shape.addLine(Text);
+  return Shape.greatestDepth() > MaxBracketDepth;
 }
 
 bool needsExecutor(const JournalEntry &Entry) {
@@ -156,6 +165,10 @@ JournalEntry Engine::entryFor(const Submission &Input, unsigned Number) {
 Verdict Engine::submit(const Submission &Input) {
   Keys.clear();
   const unsigned Number = ++LastNumber;
+  if (nestsTooDeeply(Input.Text)) {
+    fail("brackets are limited to a depth of " + Twine(MaxBracketDepth));
+    return {};
+  }
   if (isOpening()) {
     const OpeningIncludes Found = findOpeningIncludes(Input.Text);
     if (Found.AreEverything && !Found.Headers.empty() &&
@@ -240,6 +253,9 @@ void Engine::restart() {
   for (const auto &[Index, Entry] : enumerate(Accepted)) {
     if (run(Entry, nullptr))
       continue;
+    if (Executor.wasKilled())
+      return Out.note("the replay stopped at " + inputName(Entry.Input.Number) +
+                      ", and no input was dropped");
     Out.note("the replay stopped at " + inputName(Entry.Input.Number) + "; it and the " +
              Twine(Accepted.size() - Index - 1) + " inputs after it were dropped");
     Accepted.resize(Index);

@@ -14,6 +14,7 @@ using Outcome = RunReport::Outcome;
 
 Error ExecutorClient::launch(const std::string &Program, const StartExecutor &Request) {
   Process.reset();
+  WasKilled = false;
   if (Error Failed = WorkerProcess::spawn(Program, WorkerProcess::Role::Executor, Connection)
                          .moveInto(Process))
     return Failed;
@@ -45,6 +46,7 @@ void ExecutorClient::shareStreams() {
 RunReport ExecutorClient::noteEnd() {
   const int Status = Process->wait();
   Process.reset();
+  WasKilled = WIFSIGNALED(Status) && WTERMSIG(Status) == SIGKILL;
   if (WIFSIGNALED(Status))
     return {Outcome::ExecutorLost,
             std::string("the process that runs user code ended: ") + strsignal(WTERMSIG(Status))};

@@ -31,6 +31,8 @@ public:
 
   /// Said once, when user code first uses the device.
   std::string DeviceNote;
+  /// The last executor was ended from outside, which is no input's fault.
+  bool wasKilled() const { return WasKilled; }
 
 private:
   RunReport awaitReport();
@@ -41,6 +43,7 @@ private:
   Channel Connection;
   std::unique_ptr<WorkerProcess> Process;
   std::optional<int> Exited;
+  bool WasKilled = false;
   bool Stopping = false;
 };
 

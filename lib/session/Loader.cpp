@@ -1,8 +1,10 @@
 #include "session/Loader.h"
 
-#include "input/Outline.h"
+#include "input/CommandSyntax.h"
+#include "input/SourceText.h"
 #include "support/Environment.h"
 #include "support/Error.h"
+#include "support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -39,28 +41,6 @@ std::optional<std::string> findFile(const Twine &Name, ArrayRef<std::string> Fol
   return std::nullopt;
 }
 
-StringRef unquoted(StringRef Name) {
-  Name = Name.trim();
-  return Name.size() > 1 && Name.front() == '"' && Name.back() == '"'
-             ? Name.drop_front().drop_back()
-             : Name;
-}
-
-/// Splits `file(arguments)` before the parenthesis.
-std::pair<StringRef, StringRef> splitCall(StringRef Call) {
-  Call = Call.trim().rtrim(';');
-  const size_t Open = Call.ends_with(")")
-                          ? Call.find('(', Call.starts_with("\"") ? Call.find('"', 1) : 0)
-                          : StringRef::npos;
-  return {unquoted(Call.substr(0, Open)), Call.substr(Open)};
-}
-
-std::string functionNameFor(StringRef Path) {
-  std::string Name = sys::path::stem(Path).str();
-  std::ranges::replace_if(Name, [](char Letter) { return !isAlnum(Letter); }, '_');
-  return !Name.empty() && isDigit(Name[0]) ? "_" + Name : Name;
-}
-
 /// Every byte is escaped, so that no argument can end the literal.
 std::string stringLiteral(StringRef Text) {
   std::string Literal = "\"";
@@ -91,45 +71,8 @@ Expected<std::string> includeOf(const std::string &Path) {
 
 /// Empty if it cannot be read, which the compiler will report.
 std::string contentsOf(const std::string &Path) {
-  const auto File = MemoryBuffer::getFile(Path);
-  return File ? (*File)->getBuffer().str() : "";
-}
-
-bool definesMain(const std::string &Path) {
-  Outline Whole;
-  const std::string Text = contentsOf(Path);
-  for (const StringRef Line : split(Text, '\n'))
-    Whole.addLine(Line);
-  return std::ranges::adjacent_find(Whole.tokens(),
-                                    [](const OutlineToken &Name, const OutlineToken &Next) {
-                                      return Name.is("main") && Next.is(clang::tok::l_paren);
-                                    }) != Whole.tokens().end();
-}
-
-/// The text between the braces of a file that is one block, with its lines where they were.
-std::optional<std::string> contentsOfBlock(const std::string &Path) {
-  std::string Text = contentsOf(Path);
-  Outline Whole;
-  size_t Open = StringRef::npos;
-  size_t Close = 0;
-  for (const StringRef Line : split(Text, '\n')) {
-    const size_t Start = Line.data() - Text.data();
-    const bool WasInside = Whole.depth() > 0;
-    const bool HadTokens = !Whole.tokens().empty();
-    Whole.addLine(Line);
-    if (Whole.tokens().size() > 1 ||
-        (!Whole.tokens().empty() && !Whole.tokens()[0].is(clang::tok::l_brace)))
-      return std::nullopt;
-    const bool Opens = !HadTokens && !Whole.tokens().empty();
-    if (Opens)
-      Open = Start + Line.find('{');
-    if ((WasInside || Opens) && Whole.depth() == 0)
-      Close = Start + Line.split("//").first.rfind('}');
-  }
-  if (Open == StringRef::npos || Close <= Open)
-    return std::nullopt;
-  Text[Open] = Text[Close] = ' ';
-  return "#line 1 " + stringLiteral(Path) + "\n" + Text;
+  const auto File = MemoryBuffer::getFile(Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  return File && (*File)->getBufferSize() <= MaxSourceFileSize ? (*File)->getBuffer().str() : "";
 }
 
 } // namespace
@@ -241,8 +184,9 @@ Error Loader::runProgram(StringRef Call, const std::vector<std::string> &Argumen
 }
 
 bool Loader::formProgram(ArrayRef<std::string> Names) const {
-  const auto *Main =
-      find_if(Names, [this](StringRef Name) { return definesMain(findSource(Name).value_or("")); });
+  const auto *Main = find_if(Names, [this](StringRef Name) {
+    return definesMain(contentsOf(findSource(Name).value_or("")));
+  });
   // Lines may come before a program, but nothing runs after one.
   return Names.size() > 1 && Main != Names.end() &&
          std::all_of(Names.begin(), Main, [this](StringRef Name) {
@@ -279,17 +223,18 @@ Error Loader::runFile(StringRef Call, const std::vector<std::string> *ProgramArg
   const std::optional<std::string> Path = findSource(Name);
   if (!Path)
     return load(Name);
-  if (const std::optional<std::string> Block = contentsOfBlock(*Path)) {
-    Core.submit({.Text = *Block});
+  const std::string Text = contentsOf(*Path);
+  if (const std::optional<std::string> Block = contentsOfBlock(Text)) {
+    Core.submit({.Text = "#line 1 " + stringLiteral(*Path) + "\n" + *Block});
     return Error::success();
   }
 
   std::optional<Submission> Main;
   if (ProgramArguments) {
     Main = callOfMain(Name, *ProgramArguments);
-    Core.expectHeaders(Core.openingHeaders(contentsOf(*Path)));
+    Core.expectHeaders(Core.openingHeaders(Text));
   }
-  const Verdict Loaded = include(*Path, Main && definesMain(*Path) ? &*Main : nullptr);
+  const Verdict Loaded = include(*Path, Main && definesMain(Text) ? &*Main : nullptr);
   if (!Loaded.Accepted)
     return Error::success();
   if (Main && is_contained(Loaded.Functions, "main"))

@@ -1,6 +1,7 @@
 #include "session/SessionParts.h"
 
 #include "session/Completion.h"
+#include "support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -11,7 +12,6 @@ using namespace llvm;
 namespace curepl {
 namespace {
 
-constexpr size_t MaxInputSize = size_t{16} << 20;
 /// About what the host compiles while the device assembles a small kernel.
 constexpr size_t InputsAhead = 4;
 
@@ -36,7 +36,6 @@ bool Session::Parts::isAcceptable(StringRef Text) {
     Core.fail("an input is limited to " + Twine(MaxInputSize >> 20) + " MiB; load it as a file");
   else
     return true;
-  Lines.flush();
   return false;
 }
 
@@ -123,6 +122,8 @@ void Session::addLine(std::string_view Text, std::string_view Following) {
   } else if (!Self->isAcceptable(Line)) {
     // The rest of such a file is no better.
     Self->Meta.Quit |= Line.contains('\0');
+    // What is left of a function must not run as statements.
+    Self->Lines.abandon(Line.size() <= MaxInputSize ? Line : "");
   } else if (Self->Meta.cancelsInput(Line)) {
     cancelInput();
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {

@@ -1,6 +1,7 @@
 // The meta commands that look at kernels: their time, their resources, their code and their bugs.
 #include "session/Commands.h"
 
+#include "input/CommandSyntax.h"
 #include "support/Error.h"
 
 using namespace llvm;
@@ -23,10 +24,8 @@ Error Commands::describe(StringRef) {
   return Error::success();
 }
 
-Error Commands::list(StringRef Kernel) {
-  const StringRef Last = Kernel.rsplit(' ').second;
-  const StringRef Architecture = Last.starts_with("sm_") ? Last : "";
-  Kernel = Kernel.drop_back(Architecture.size()).trim();
+Error Commands::list(StringRef Argument) {
+  const auto [Kernel, Architecture] = splitArchitecture(Argument);
   if (Kernel.empty())
     return failure(Prefix + Running + " takes the name of a kernel; " + Prefix +
                    "kernels lists them");

@@ -1,9 +1,9 @@
 #include "Pipe.h"
 
 #include "support/Descriptor.h"
+#include "support/Limits.h"
 #include <array>
 #include <fcntl.h>
-#include <iostream>
 #include <poll.h>
 
 namespace curepl {
@@ -12,16 +12,33 @@ namespace {
 /// A program that drives the session answers sooner than this.
 constexpr std::chrono::milliseconds PauseBeforeIdle(10);
 
-/// Shows what is waiting in a file or a pipe, and leaves it there.
-class Peeker {
+/// Takes not a byte more than a line, as the next may be meant for user code.
+class LineReader {
 public:
-  Peeker() {
+  LineReader() {
     if (int Ends[2]; pipe2(Ends, O_CLOEXEC) == 0) {
       CopyOut = Descriptor(Ends[0]);
       CopyIn = Descriptor(Ends[1]);
     }
   }
 
+  /// False at the end of the input. A line that is too long anyway is cut short.
+  bool readLine(std::string &Line) {
+    for (Line.clear();;) {
+      const std::string_view Seen = peek();
+      const size_t Wanted = Seen.empty() ? 1 : std::min(Seen.find('\n'), Seen.size() - 1) + 1;
+      const ssize_t Count = read(STDIN_FILENO, Bytes.data(), Wanted);
+      if (Count <= 0)
+        return !Line.empty();
+      const bool Ends = Bytes[Count - 1] == '\n';
+      if (Line.size() <= MaxInputSize)
+        Line.append(Bytes.data(), Count - Ends);
+      if (Ends)
+        return true;
+    }
+  }
+
+  /// Some of what is waiting in a file or a pipe, which stays there.
   std::string_view peek() {
     ssize_t Count = 0;
     if (const off_t Offset = lseek(STDIN_FILENO, 0, SEEK_CUR); Offset >= 0)
@@ -45,11 +62,9 @@ bool inputIsWaiting(std::chrono::milliseconds Within) {
 }
 
 void runPipe(Session &Interpreter) {
-  // Not a byte ahead: the next line may be meant for user code.
-  std::setvbuf(stdin, nullptr, _IONBF, 0);
-  Peeker Waiting;
-  for (std::string Line; !Interpreter.hasEnded() && std::getline(std::cin, Line);) {
-    Interpreter.addLine(Line, Waiting.peek());
+  LineReader Input;
+  for (std::string Line; !Interpreter.hasEnded() && Input.readLine(Line);) {
+    Interpreter.addLine(Line, Input.peek());
     if (!inputIsWaiting(PauseBeforeIdle))
       Interpreter.idle();
   }

@@ -1,16 +1,17 @@
 #include "compiler/frontend/PchChain.h"
 
+#include "compiler/frontend/CacheFiles.h"
 #include "compiler/frontend/Pragmas.h"
+#include "protocol/Worker.h"
+#include "support/WholeFile.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendActions.h"
-#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/Sema.h"
+#include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/xxhash.h"
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -20,8 +21,6 @@ using namespace clang;
 
 namespace curepl {
 namespace {
-
-constexpr uint64_t MaxCacheSize = uint64_t{2} << 30;
 
 /// The process builds one large tree and ends, so it gains from huge pages and wastes nothing.
 void useHugePages() {
@@ -37,45 +36,51 @@ void useHugePages() {
 
 /// A PCH lists the functions whose wrong-side calls are still to be reported, but not the reports.
 /// Every session would read all those functions, for 15 to 40 ms, and find nothing.
-class DeferredChecks : public SemaConsumer {
-  void InitializeSema(Sema &Started) override { Analysis = &Started; }
-  void HandleTranslationUnit(ASTContext &) override {
+class Writer : public PCHGenerator {
+public:
+  using PCHGenerator::PCHGenerator;
+
+private:
+  void InitializeSema(Sema &Started) override {
+    PCHGenerator::InitializeSema(*(Analysis = &Started));
+  }
+  void HandleTranslationUnit(ASTContext &AST) override {
     Analysis->emitDeferredDiags();
     Analysis->DeclsToCheckForDeferredDiags.clear();
+    PCHGenerator::HandleTranslationUnit(AST);
   }
 
   Sema *Analysis = nullptr;
 };
 
-class PrecompileAction : public GeneratePCHAction {
+/// Leaves the PCH in memory, as Clang's temporary file would stay after a kill.
+class PrecompileAction : public ASTFrontendAction {
 public:
   /// Its parent was loaded.
   bool Began = false;
+  std::shared_ptr<PCHBuffer> Output = std::make_shared<PCHBuffer>();
+  std::vector<Pragma> Pragmas;
 
 private:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
-                                                 StringRef File) override {
-    std::vector<std::unique_ptr<ASTConsumer>> Steps;
-    Steps.push_back(std::make_unique<DeferredChecks>());
-    Steps.push_back(GeneratePCHAction::CreateASTConsumer(Compiler, File));
-    return Steps.back() ? std::make_unique<MultiplexConsumer>(std::move(Steps)) : nullptr;
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+    return std::make_unique<Writer>(Compiler.getPreprocessor(), Compiler.getModuleCache(),
+                                    Compiler.getFrontendOpts().OutputFile, "", Output,
+                                    Compiler.getCodeGenOpts(),
+                                    Compiler.getFrontendOpts().ModuleFileExtensions);
   }
-
   void ExecuteAction() override {
     Began = true;
-    CompilerInstance &Compiler = getCompilerInstance();
-    addClingPragmas(Compiler.getPreprocessor(), Pragmas);
-    GeneratePCHAction::ExecuteAction();
+    addClingPragmas(getCompilerInstance().getPreprocessor(), Pragmas);
+    ASTFrontendAction::ExecuteAction();
   }
-
-  /// A PCH would lose the pragmas, and the warnings.
-  bool shouldEraseOutputFiles() override {
-    return !Pragmas.empty() || getCompilerInstance().getDiagnostics().getNumWarnings() > 0 ||
-           GeneratePCHAction::shouldEraseOutputFiles();
-  }
-
-  std::vector<Pragma> Pragmas;
 };
+
+llvm::sys::TimePoint<> lastChange(StringRef Path) {
+  llvm::sys::fs::file_status Status;
+  return llvm::sys::fs::status(Path, Status) ? llvm::sys::TimePoint<>()
+                                             : Status.getLastModificationTime();
+}
 
 } // namespace
 
@@ -92,10 +97,8 @@ PchChain::PchChain(const StartCompiler &Config, const CompilerInvocation &Invoca
   }
   const auto AddLink = [&](const std::string &Text) {
     Key += Text;
-    // pruneCache only looks at files with this prefix.
-    Links.push_back({Config.CacheFolder + "/llvmcache-" +
-                         llvm::utohexstr(llvm::xxh3_64bits(Key), true, 16) + ".pch",
-                     Text});
+    const std::string Path = cachePath(Config.CacheFolder, Key);
+    Links.push_back({Path, Text, lastChange(Path)});
   };
   AddLink("");
   for (const std::string &Header : Config.Headers)
@@ -106,12 +109,14 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   const Link &Own = Links[Last];
   const std::string Source =
       Last == 0 ? Config.Prelude : Own.Path + "." + std::to_string(First) + ".h";
-  const auto Write = [&](raw_ostream &Out) {
-    for (const Link &Each : ArrayRef(Links).slice(First, Last + 1 - First))
-      Out << Each.Text;
-    return llvm::Error::success();
-  };
-  if (Last > 0 && !llvm::sys::fs::exists(Source) && errorToBool(llvm::writeToOutput(Source, Write)))
+  const Descriptor Lock = lockCacheEntry(Own.Path);
+  if (const auto Changed = lastChange(Own.Path);
+      Changed != Own.Changed && Changed != llvm::sys::TimePoint<>())
+    return Outcome::Built;
+  std::string Text;
+  for (const Link &Each : ArrayRef(Links).slice(First, Last + 1 - First))
+    Text += Each.Text;
+  if (Last > 0 && !llvm::sys::fs::exists(Source) && errorToBool(replaceFile(Source, Text)))
     return Outcome::Failed;
 
   auto Settings = std::make_shared<CompilerInvocation>(Invocation);
@@ -122,6 +127,7 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   Frontend.ProgramAction = frontend::GeneratePCH;
   Settings->getPreprocessorOpts().ImplicitPCHInclude = First == 0 ? "" : Links[First - 1].Path;
   Settings->getLangOpts().PCHInstantiateTemplates = true;
+  Settings->getLangOpts().CompilingPCH = true;
 
   CompilerInstance Compiler(std::move(Settings));
   Compiler.createVirtualFileSystem();
@@ -130,18 +136,22 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   Compiler.ExecuteAction(Action);
   if (!Action.Began && First > 0)
     return Outcome::NeedsParent;
-  return Compiler.getDiagnostics().hasErrorOccurred() || !llvm::sys::fs::exists(Own.Path)
-             ? Outcome::Failed
-             : Outcome::Built;
+  // A PCH would lose the pragmas, and the warnings.
+  const bool IsFit = Action.Output->IsComplete && Action.Pragmas.empty() &&
+                     !Compiler.getDiagnostics().hasErrorOccurred() &&
+                     Compiler.getDiagnostics().getNumWarnings() == 0;
+  const StringRef Bytes(Action.Output->Data.data(), Action.Output->Data.size());
+  return IsFit && !errorToBool(replaceFile(Own.Path, Bytes)) ? Outcome::Built : Outcome::Failed;
 }
 
-/// So that the memory it takes is not copied into every checkpoint, and so that LLVM's abort on a
-/// full disk ends nothing else.
+/// So that the memory it takes is not copied into every checkpoint.
 PchChain::Outcome PchChain::generateInChild(size_t First, size_t Last) const {
   const pid_t Child = fork();
   if (Child == 0) {
     llvm::remove_fatal_error_handler();
+    // The channel too: whatever goes wrong here is not the answer to the session.
     close(STDERR_FILENO);
+    close(ChannelDescriptor);
     useHugePages();
     _exit(static_cast<int>(generate(First, Last)));
   }
@@ -151,11 +161,8 @@ PchChain::Outcome PchChain::generateInChild(size_t First, size_t Last) const {
 }
 
 bool PchChain::build() const {
-  if (Config.CacheFolder.empty() ||
-      llvm::sys::fs::create_directories(Config.CacheFolder, true, llvm::sys::fs::owner_all))
+  if (!prepareCache(Config.CacheFolder))
     return false;
-  llvm::pruneCache(Config.CacheFolder,
-                   {.Expiration = std::chrono::days(30), .MaxSizeBytes = MaxCacheSize});
   // Each file costs time to write and to load, so one takes all the headers that are not cached.
   const size_t Last = Links.size() - 1;
   for (size_t First = Last; First > 0; --First)

@@ -5,6 +5,7 @@
 
 #include "protocol/CompilerMessages.h"
 #include "clang/Frontend/CompilerInvocation.h"
+#include "llvm/Support/Chrono.h"
 
 namespace curepl {
 
@@ -27,6 +28,8 @@ private:
     std::string Path;
     /// Empty for the prelude.
     std::string Text;
+    /// When its file last changed, as of the start. Later, it is the work of another session.
+    llvm::sys::TimePoint<> Changed;
   };
   enum class Outcome : uint8_t { Built, Failed, NeedsParent };
 

@@ -1,5 +1,6 @@
 #include "compiler/frontend/UserFiles.h"
 
+#include "support/Limits.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,7 +91,14 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> UserFiles::openFileForRead(const
   if (Snapshots)
     if (auto Snapshot = Snapshots->openFileForRead(Path))
       return Snapshot;
-  return ProxyFileSystem::openFileForRead(Path);
+  auto File = ProxyFileSystem::openFileForRead(Path);
+  // Clang reads a file to its end before it looks at it, and /dev/zero has none.
+  if (const auto Kind = File ? (*File)->status() : File.getError();
+      Kind && !Kind->getName().ends_with(".pch") && Kind->getName() != "/dev/null" &&
+      (Kind->getSize() > MaxSourceFileSize ||
+       Kind->getType() == llvm::sys::fs::file_type::character_file))
+    return std::make_error_code(std::errc::file_too_large);
+  return File;
 }
 
 SourceLines userLinesIn(const SourceManager &Sources) {

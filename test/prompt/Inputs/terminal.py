@@ -1,58 +1,11 @@
 """Uses the prompt through a pseudo-terminal. The arguments are the command."""
 
-import contextlib
 import os
-import pty
-import re
-import select
 import signal
 import sys
-import time
-from pathlib import Path
 
-PROMPT = r"\[curepl\]\$ "
-CTRL_C, CTRL_D, CTRL_R, UP = "\x03", "\x04", "\x12", "\x1b[A"
-
-
-class Terminal:
-    def __init__(self, **environment):
-        self.unread = ""
-        self.process, self.screen = pty.fork()
-        if self.process == 0:
-            os.execve(sys.argv[1], sys.argv[1:], {**os.environ, "TERM": "xterm", **environment})
-        self.expect(r"curepl \d.*device: .*sm_\d+")
-        self.expect(PROMPT)
-
-    def expect(self, pattern):
-        """Returns the text up to the end of the match."""
-        while not (found := re.search(pattern, self.unread)):
-            ready = select.select([self.screen], [], [], 60)[0]
-            assert ready, f"no {pattern!r} in {self.unread[-2000:]!r}"
-            self.unread += os.read(self.screen, 65536).decode(errors="replace")
-        seen, self.unread = self.unread[: found.end()], self.unread[found.end() :]
-        return seen
-
-    def type(self, keys, *patterns):
-        os.write(self.screen, keys.encode())
-        return "".join(map(self.expect, patterns))
-
-    def enter(self, line, *patterns):
-        return self.type(line + "\n", "\n", *patterns, PROMPT)
-
-    def cancel(self):
-        """Ctrl-C, once the editor has drawn its line and sleeps on the keyboard."""
-        while Path(f"/proc/{self.process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "S":
-            time.sleep(0.01)
-        self.type(CTRL_C, PROMPT + "$")
-
-    def family(self):
-        """The processes of the terminal's session that are still running."""
-        members = []
-        for stat in Path("/proc").glob("[0-9]*/stat"):
-            with contextlib.suppress(OSError):
-                state, _, _, session = stat.read_text().rsplit(")", 1)[1].split()[:4]
-                members += [stat.parent.name] * (int(session) == self.process and state != "Z")
-        return members
+from processes import expect_all_to_end, family
+from pseudo_terminal import CTRL_C, CTRL_D, CTRL_R, PROMPT, UP, Terminal
 
 
 def test_editing(terminal):
@@ -101,23 +54,20 @@ def test_endless_kernel(terminal):
 
 # A hang must fail the test, not stop the suite.
 signal.alarm(180)
-first = Terminal()
+first = Terminal(sys.argv[1:])
 for test in (test_editing, test_completion, test_interrupts, test_endless_kernel):
     test(first)
 first.type(CTRL_D)
 assert os.waitpid(first.process, 0)[1] == 0
-assert not first.family()
+assert not family(first.process)
 
-second = Terminal(NO_COLOR="1")
+second = Terminal(sys.argv[1:], NO_COLOR="1")
 assert "\x1b[" not in second.enter("wrong", "error")
 second.type(CTRL_R + "int answer", r"answer\(int n\)")
 second.type("\x05\n", PROMPT + "$")
 second.enter("answer(4)", r"\(int\) 24")
 
 second.type('puts("go" "ing"); while (true) {}\n', "going")
-assert len(second.family()) >= 4
+assert len(family(second.process)) >= 4
 os.kill(second.process, signal.SIGKILL)
-deadline = time.monotonic() + 30
-while second.family():
-    assert time.monotonic() < deadline, f"{second.family()} outlive the session"
-    time.sleep(0.05)
+expect_all_to_end(second.process)
