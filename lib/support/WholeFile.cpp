@@ -1,13 +1,40 @@
 #include "support/WholeFile.h"
 
 #include "support/Descriptor.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <fcntl.h>
+#include <sys/wait.h>
 
 using namespace llvm;
 
 namespace curepl {
+namespace {
+
+std::error_code giveName(const Descriptor &File, const std::string &Path) {
+  const std::string Own = "/proc/self/fd/" + std::to_string(File.get());
+  const auto LinkAs = [&](const std::string &Name) {
+    return linkat(AT_FDCWD, Own.c_str(), AT_FDCWD, Name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (LinkAs(Path))
+    return {};
+  // A link cannot replace a file, so that takes two steps. A child finishes them if we are killed.
+  const std::string Spare = Path + ".new-" + std::to_string(getpid());
+  const pid_t Child = errno == EEXIST ? fork() : -1;
+  if (Child == 0) {
+    setsid();
+    const int Failure = LinkAs(Spare) && rename(Spare.c_str(), Path.c_str()) == 0 ? 0 : errno;
+    unlink(Spare.c_str());
+    _exit(Failure);
+  }
+  int Status = 0;
+  if (Child < 0 || sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0) < 0)
+    return errnoAsErrorCode();
+  return {WIFEXITED(Status) ? WEXITSTATUS(Status) : EINTR, std::generic_category()};
+}
+
+} // namespace
 
 Error replaceFile(StringRef Path, StringRef Contents) {
   const std::string Folder =
@@ -24,22 +51,8 @@ Error replaceFile(StringRef Path, StringRef Contents) {
   Out << Contents;
   std::error_code Failed = Out.error();
   Out.clear_error();
-  const auto LinkAs = [&](const std::string &Name) {
-    const std::string Own = "/proc/self/fd/" + std::to_string(Nameless.get());
-    return linkat(AT_FDCWD, Own.c_str(), AT_FDCWD, Name.c_str(), AT_SYMLINK_FOLLOW) == 0
-               ? std::error_code()
-               : errnoAsErrorCode();
-  };
   if (!Failed)
-    Failed = LinkAs(Path.str());
-  // A link cannot replace a file. The spare name lasts from one call to the next.
-  if (Failed == std::errc::file_exists) {
-    const std::string Spare = (Path + ".new-" + Twine(getpid())).str();
-    Failed = LinkAs(Spare);
-    if (!Failed)
-      Failed = sys::fs::rename(Spare, Path);
-    unlink(Spare.c_str());
-  }
+    Failed = giveName(Nameless, Path.str());
   return Failed ? createFileError(Path, Failed) : Error::success();
 }
 

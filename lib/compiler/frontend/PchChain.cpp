@@ -113,6 +113,7 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   if (const auto Changed = lastChange(Own.Path);
       Changed != Own.Changed && Changed != llvm::sys::TimePoint<>())
     return Outcome::Built;
+  unlink(Own.Path.c_str());
   std::string Text;
   for (const Link &Each : ArrayRef(Links).slice(First, Last + 1 - First))
     Text += Each.Text;
