@@ -14,10 +14,15 @@ struct Geometry {
   explicit Geometry(StepEmitter &E)
       : Name(E.takeOneOf({"1d", "2d", "3d", "a1d", "a2d", "cube", "acube"})),
         IsLayered(Name.consume_front("a")), IsCube(Name == "cube"),
-        Coordinates(IsCube || Name.empty() ? 3 : Name[0] - '0'), First(1 + IsLayered),
-        End(1 + std::bit_ceil(Coordinates + IsLayered)) {}
+        Coordinates(IsCube || Name.empty() ? 3 : Name[0] - '0'), First(1 + IsLayered) {}
 
-  Value *layer(StepEmitter &E) const { return IsLayered ? E.read(1, ptx::U32) : zero(E); }
+  /// It is unsigned, and must not pass for a negative coordinate.
+  Value *layer(StepEmitter &E) const {
+    if (!IsLayered)
+      return zero(E);
+    Value *Given = E.read(1, ptx::U32);
+    return E.B.CreateBinaryIntrinsic(Intrinsic::umin, Given, integerLike(Given, INT32_MAX));
+  }
   static Value *zero(StepEmitter &E) { return Constant::getNullValue(E.integers(32)); }
 
   StringRef Name;
@@ -25,8 +30,6 @@ struct Geometry {
   bool IsCube;
   unsigned Coordinates;
   size_t First;
-  /// A vector of three is padded to four.
-  size_t End;
 };
 
 /// A handle is an address, and is checked as one.
@@ -46,7 +49,7 @@ void emitFetch(StepEmitter &E) {
   const size_t GradientSize = std::bit_ceil(Shape.Coordinates);
   const size_t Extra = Kind == Mode::WithGradients ? 2 * GradientSize : Kind == Mode::AtLevel;
   // Any further sources are texel offsets or a depth to compare with.
-  if (!E.take("v4") || E.type().Bits != 32 || Each.Sources.size() != Shape.End + Extra ||
+  if (!E.take("v4") || E.type().Bits != 32 || Each.Sources.size() != TextureAddressSize + Extra ||
       (Extra != 0 && !Each.Types.back().isFloat()) || (Shape.IsCube && Kind == Mode::WithGradients))
     return E.refuse();
 
@@ -58,13 +61,13 @@ void emitFetch(StepEmitter &E) {
   Call.set(offsetof(TextureFetch, Handle), handles(E));
   Call.set(offsetof(TextureFetch, Layer), Shape.layer(E));
   if (Kind == Mode::AtLevel)
-    Call.set(offsetof(TextureFetch, Level), E.read(Shape.End, ptx::F32));
+    Call.set(offsetof(TextureFetch, Level), E.read(TextureAddressSize, ptx::F32));
   for (size_t Axis = 0; Axis < Shape.Coordinates; ++Axis) {
     Call.set(offsetof(TextureFetch, Position) + Axis * WordsSize,
              E.read(Shape.First + Axis, Each.Types.back()));
     for (size_t Which = 0; Which < 2 && Kind == Mode::WithGradients; ++Which)
       Call.set(offsetof(TextureFetch, Gradients) + (3 * Which + Axis) * WordsSize,
-               E.read(Shape.End + Which * GradientSize + Axis, ptx::F32));
+               E.read(TextureAddressSize + Which * GradientSize + Axis, ptx::F32));
   }
   Call.run();
   for (size_t Index = 0; Index < 4; ++Index)
@@ -99,7 +102,7 @@ void emitSurfaceAccess(StepEmitter &E) {
     return offsetof(SurfaceAccess, Elements) + Index * sizeof(Lanes);
   };
   for (size_t Index = 0; Index < Asked.Count && Asked.Stores; ++Index)
-    Call.set(Element(Index), E.read(Shape.End + Index, ptx::U64));
+    Call.set(Element(Index), E.read(TextureAddressSize + Index, ptx::U64));
   Call.run();
   for (size_t Index = 0; Index < Asked.Count && !Asked.Stores; ++Index)
     E.write(Index, Call.get(Element(Index), E.B.getInt64Ty()));
@@ -108,7 +111,7 @@ void emitSurfaceAccess(StepEmitter &E) {
 } // namespace
 
 bool emitTexture(StepEmitter &E) {
-  if (!E.Current.is("tex", "tld4", "suld", "sust"))
+  if (!isTextureOperation(E.Current))
     return false;
   (E.Current.is("tex", "tld4") ? emitFetch : emitSurfaceAccess)(E);
   return true;

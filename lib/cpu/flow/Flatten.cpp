@@ -27,25 +27,6 @@ bool hasResults(const ptx::Instruction &Each) {
          !Each.is("nanosleep", "cp", "setmaxnreg", "pmevent", "stackrestore");
 }
 
-bool isSingleTerm(const Operand &Given) {
-  return Given.Kind != Operand::List || (Given.Items.size() == 1 && isSingleTerm(Given.Items[0]));
-}
-
-/// What the parser leaves of the forms that it does not evaluate, which would pass for operands.
-StringRef findUnreadOperand(const ptx::Instruction &Each) {
-  const bool TakesVectors = Each.is("mov", "tex", "tld4", "suld", "sust", "cp", "wgmma") ||
-                            isMatrixOperation(Each) || countAfter('v', Each) > 1;
-  for (const auto &[Before, Given] : zip(Each.Operands, drop_begin(Each.Operands))) {
-    if (Given.IsAddress && !Before.IsAddress &&
-        is_contained({Operand::Variable, Operand::Named}, Before.Kind))
-      return "an array index";
-    if (Given.Kind == Operand::List &&
-        (Given.Value != 0 || Given.Negated || (!TakesVectors && !isSingleTerm(Given))))
-      return "a constant expression";
-  }
-  return {};
-}
-
 bool revealsWarps(const ptx::Instruction &Each) {
   // A barrier's thread count is one of whole warps.
   if (Each.is("bar", "barrier"))
@@ -198,10 +179,7 @@ private:
     else
       Resolved.Literal = Given.Kind;
     Resolved.Value += Given.Value;
-    if (Given.Negated && Resolved.isConstant())
-      Resolved.Value = Resolved.Value == 0;
-    else
-      Resolved.Negated = Given.Negated;
+    Resolved.Negated = Given.Negated;
     Resolved.IsAddress = Given.IsAddress;
     return Resolved;
   }
@@ -241,12 +219,13 @@ private:
   }
 
   Step convert(const ptx::Instruction &Each) {
-    if (const StringRef Unread = findUnreadOperand(Each); !Unread.empty())
-      refuse("`" + Each.Text + "` with " + Unread);
     Step Converted;
     static_cast<ptx::Operation &>(Converted) = Each;
-    for (const auto &[Index, Given] : enumerate(Each.Operands))
+    for (const auto &[Index, Given] : enumerate(Each.Operands)) {
       addOperand(Converted, Given, Index == 0 && hasResults(Each));
+      if (Given.IsAddress && isTextureOperation(Each))
+        Converted.Sources.resize(TextureAddressSize);
+    }
     if (Each.has("L2::cache_hint"))
       Converted.Sources.pop_back();
     if (Each.is("cp") && (Each.has("ca") || Each.has("cg")))
@@ -311,6 +290,8 @@ private:
     const auto Active =
         find_if(Stack, [&](const Instance *Each) { return &Each->Source == &Target; });
     if (!Target.HasBody) {
+      Code.Prints |= Target.Name == "vprintf";
+      Code.UsesHeap |= Target.Name == "malloc" || Target.Name == "free";
       add(makeStep("extern", ptx::U64, {}, Arguments, Target.Name));
     } else if (Active == Stack.end()) {
       const ptx::Location Caller = User;
@@ -357,6 +338,8 @@ private:
   }
 
   void addInstruction(const ptx::Instruction &Each) {
+    if (!Each.Unread.empty())
+      return refuse("`" + Each.Text + "` with the operands `" + Each.Unread + "`");
     Own = Each.Where;
     if (Own.Line != 0 && UserFiles.contains(Own.File))
       User = Own;

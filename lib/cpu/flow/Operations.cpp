@@ -28,6 +28,10 @@ bool isMatrixOperation(const ptx::Operation &Each) {
   return Each.is("wmma", "mma", "ldmatrix", "stmatrix", "movmatrix");
 }
 
+bool isTextureOperation(const ptx::Operation &Each) {
+  return Each.is("tex", "tld4", "suld", "sust");
+}
+
 bool isSeenByOthers(const ptx::Operation &Each) {
   return any_of(Each.Modifiers, [](StringRef Word) {
     return is_contained({"volatile", "relaxed", "acquire", "release", "cv", "cg"}, Word);

@@ -14,6 +14,9 @@ bool isVideoOperation(const ptx::Operation &Each);
 /// All lanes of a warp do it together, on a matrix that they hold between them.
 bool isMatrixOperation(const ptx::Operation &Each);
 
+/// A fetch from a texture, or an access to a surface.
+bool isTextureOperation(const ptx::Operation &Each);
+
 /// A load or store by which threads may talk to each other while they run.
 bool isSeenByOthers(const ptx::Operation &Each);
 

@@ -9,6 +9,9 @@ namespace curepl::cpu {
 inline constexpr unsigned NoRegister = ~0U;
 /// Stands for a block: the lanes that go there are done.
 inline constexpr unsigned ExitBlock = ~0U;
+/// A step on a texture or a surface starts with a handle and four coordinates. PTX may give fewer,
+/// or more than the geometry needs.
+inline constexpr size_t TextureAddressSize = 5;
 
 /// A register plus a constant, or a constant alone.
 struct Source {
@@ -85,6 +88,8 @@ struct Program {
   bool SeesWarps = false;
   bool UsesShared = false;
   bool UsesReservedShared = false;
+  bool Prints = false;
+  bool UsesHeap = false;
 
   unsigned addRegister(unsigned Bits) {
     RegisterBits.push_back(Bits);

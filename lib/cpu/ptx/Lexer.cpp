@@ -1,5 +1,6 @@
 #include "cpu/ptx/Lexer.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -8,15 +9,16 @@ namespace curepl::ptx {
 namespace {
 
 size_t wordLength(StringRef Text) {
+  const char Second = Text.size() > 1 ? toLower(Text[1]) : ' ';
   const bool IsDecimal =
-      isDigit(Text[0]) && !(Text.size() > 1 && Text[0] == '0' && isAlpha(Text[1]));
+      Text[0] == '.' ? isDigit(Second) : isDigit(Text[0]) && !StringRef("xfd").contains(Second);
   size_t Length = 0;
   while (Length < Text.size()) {
     const char Next = Text[Length];
     const bool IsExponentSign =
         IsDecimal && (Next == '-' || Next == '+') && toLower(Text[Length - 1]) == 'e';
-    // `.reg.b32` is two directives.
-    if (Next == '.' && Length > 0 && Text[0] == '.')
+    // `.reg.b32` is two directives, and `7% 4` a remainder.
+    if (Length > 0 && (Next == '%' || (Next == '.' && Text[0] == '.')))
       break;
     if (Text.substr(Length).starts_with("::"))
       Length += 2;
@@ -28,15 +30,20 @@ size_t wordLength(StringRef Text) {
   return Length;
 }
 
+size_t tokenLength(StringRef Text) {
+  if (Text[0] == '"')
+    return std::min(Text.find('"', 1), Text.size() - 1) + 1;
+  if (const size_t Length = wordLength(Text))
+    return Length;
+  return is_contained({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"}, Text.take_front(2)) ? 2 : 1;
+}
+
 } // namespace
 
 void Lexer::advance() {
   for (Rest = Rest.ltrim(); Rest.starts_with("//") || Rest.starts_with("/*"); Rest = Rest.ltrim())
     Rest = Rest.drop_front(2).split(Rest[1] == '/' ? "\n" : "*/").second;
-  size_t Length = 0;
-  if (!Rest.empty())
-    Length = Rest[0] == '"' ? std::min(Rest.find('"', 1), Rest.size() - 1) + 1
-                            : std::max<size_t>(1, wordLength(Rest));
+  const size_t Length = Rest.empty() ? 0 : tokenLength(Rest);
   Current = Rest.take_front(Length);
   Rest = Rest.drop_front(Length);
 }

@@ -1,4 +1,4 @@
-// Splits PTX into words, strings and single marks. A word keeps its dots: `ld.global.f32`.
+// Splits PTX into words, strings and marks. A word keeps its dots: `ld.global.f32`.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

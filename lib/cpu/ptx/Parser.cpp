@@ -1,6 +1,6 @@
 #include "cpu/ptx/Parser.h"
 
-#include "cpu/ptx/Lexer.h"
+#include "cpu/ptx/Constant.h"
 #include "support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -9,8 +9,6 @@ using namespace llvm;
 
 namespace curepl::ptx {
 namespace {
-
-constexpr unsigned MaxNesting = 64;
 
 std::optional<Type> typeNamed(StringRef Name) {
   if (Name == "pred")
@@ -44,6 +42,11 @@ std::optional<Space> spaceNamed(StringRef Directive) {
       .Case(".local", Space::Local)
       .Case(".param", Space::Parameter)
       .Default(std::nullopt);
+}
+
+bool isName(StringRef Token) {
+  return !Token.empty() && Token != "WARP_SZ" &&
+         (isAlpha(Token[0]) || StringRef("_$%").contains(Token[0]));
 }
 
 /// The names declared between one pair of braces.
@@ -115,7 +118,7 @@ private:
 
   /// The name may come after its folder, in a string of its own.
   void parseFile() {
-    StringRef &Name = Result.Files[parseNumber().Value];
+    StringRef &Name = Result.Files[parseNumber()];
     while (Tokens.peek().starts_with("\""))
       Name = Tokens.take().trim('"');
     while (Tokens.take(","))
@@ -123,30 +126,18 @@ private:
   }
 
   void parseLocation() {
-    Here.File = parseNumber().Value;
-    Here.Line = parseNumber().Value;
+    Here.File = parseNumber();
+    Here.Line = parseNumber();
     Tokens.skipLine();
   }
 
-  Operand parseNumber() {
-    Operand Number;
-    StringRef Text = Tokens.peek();
-    uint64_t Bits = 0;
-    if (Text.consume_front_insensitive("0f"))
-      Number.Kind = Operand::Float32;
-    else if (Text.consume_front_insensitive("0d"))
-      Number.Kind = Operand::Float64;
-    if (!to_integer(Text.rtrim('U'), Bits, Number.Kind == Operand::Integer ? 0 : 16)) {
-      double Decimal = 0;
-      if (!to_float(Text, Decimal))
-        fail();
-      Number.Kind = Operand::Float64;
-      Bits = bit_cast<uint64_t>(Decimal);
-    }
-    Tokens.take();
-    Number.Value = static_cast<int64_t>(Bits);
-    return Number;
+  Operand require(const std::optional<Operand> &Parsed) {
+    if (!Parsed)
+      fail();
+    return Parsed.value_or(Operand());
   }
+
+  int64_t parseNumber() { return require(parseConstant(Tokens)).Value; }
 
   Operand lookUp(StringRef Name) {
     const StringRef Stem = Name.rtrim("0123456789");
@@ -168,59 +159,75 @@ private:
     return {Operand::Register, static_cast<unsigned>(Building.RegisterBits.size() - 1)};
   }
 
-  Operand parseList(StringRef Closer, unsigned Depth) {
+  std::optional<Operand> parseList(StringRef Closer, unsigned Depth, bool InCall = false) {
     Operand List{Operand::List};
-    while (hasMore(Closer))
-      List.Items.push_back(parseOperand(Depth + 1));
+    while (!Tokens.take(Closer)) {
+      if (Depth > MaxNesting || (!List.Items.empty() && !Tokens.take(",")))
+        return std::nullopt;
+      std::optional<Operand> Item =
+          InCall && Tokens.take("(") ? parseList(")", Depth + 1) : parseOperand(Depth + 1);
+      if (!Item)
+        return std::nullopt;
+      List.Items.push_back(std::move(*Item));
+    }
     return List;
   }
 
-  Operand parseTerm(unsigned Depth) {
-    if (Depth > MaxNesting || Tokens.peek().empty()) {
-      fail();
-      return {};
+  /// A name, or `generic(name)`, and what is added to it.
+  std::optional<Operand> parseName() {
+    StringRef Name = Tokens.take();
+    if (Name == "generic" && Tokens.take("(")) {
+      Name = Tokens.take();
+      expect(")");
     }
+    Operand Found = lookUp(Name);
+    if (Tokens.peek() != "+" && Tokens.peek() != "-")
+      return Found;
+    const std::optional<Operand> Added = parseConstant(Tokens);
+    if (!Added)
+      return std::nullopt;
+    Found.Value = Added->Value;
+    return Found;
+  }
+
+  std::optional<Operand> parseTerm(unsigned Depth) {
     if (Tokens.take("{"))
       return parseList("}", Depth);
-    if (Tokens.take("("))
-      return parseList(")", Depth);
     if (Tokens.take("[")) {
-      Operand Address = parseList("]", Depth);
-      if (Address.Items.size() == 1)
-        Address = Operand(Address.Items[0]);
-      Address.IsAddress = true;
+      std::optional<Operand> Address = parseList("]", Depth);
+      if (Address && Address->Items.size() == 1)
+        Address = Operand(Address->Items[0]);
+      if (Address)
+        Address->IsAddress = true;
       return Address;
     }
-    if (Tokens.take("!")) {
-      Operand Inverse = parseTerm(Depth + 1);
+    if (Lexer Ahead = Tokens; Ahead.take("!") && isName(Ahead.peek())) {
+      Tokens.take();
+      Operand Inverse = lookUp(Tokens.take());
       Inverse.Negated = true;
       return Inverse;
     }
-    if (Tokens.take("-")) {
-      Operand Negative = parseTerm(Depth + 1);
-      const auto Bits = static_cast<uint64_t>(Negative.Value);
-      const uint64_t Sign = uint64_t{1} << (Negative.Kind == Operand::Float32 ? 31 : 63);
-      Negative.Value =
-          static_cast<int64_t>(Negative.Kind == Operand::Integer ? -Bits : Bits ^ Sign);
-      return Negative;
-    }
-    if (Tokens.take("WARP_SZ"))
-      return {.Value = 32};
-    if (Tokens.take("generic")) {
-      const Operand Inside = parseTerm(Depth + 1);
-      return Inside.Items.empty() ? Inside : Inside.Items[0];
-    }
-    return isDigit(Tokens.peek()[0]) ? parseNumber() : lookUp(Tokens.take());
+    return isName(Tokens.peek()) ? parseName() : parseConstant(Tokens);
   }
 
-  Operand parseOperand(unsigned Depth = 0) {
-    Operand First = parseTerm(Depth);
-    while (Tokens.take("+") || Tokens.peek() == "-")
-      First.Value =
-          static_cast<int64_t>(static_cast<uint64_t>(First.Value) + parseTerm(Depth).Value);
-    if (Tokens.take("|"))
-      return {.Kind = Operand::List, .Items = {First, parseTerm(Depth)}};
-    return First;
+  std::optional<Operand> parseOperand(unsigned Depth = 0) {
+    std::optional<Operand> First = parseTerm(Depth);
+    if (!First || !Tokens.take("|"))
+      return First;
+    return Operand{.Kind = Operand::List, .Items = {*First, lookUp(Tokens.take())}};
+  }
+
+  /// An unknown form costs only the kernels that reach it, not the whole module.
+  void parseOperands(Instruction &Into) {
+    const Lexer Start = Tokens;
+    if (std::optional<Operand> All = parseList(";", 0, Into.is("call"))) {
+      Into.Operands = std::move(All->Items);
+      return;
+    }
+    for (Tokens = Start; !Tokens.peek().empty() && Tokens.peek() != ";";)
+      Tokens.take();
+    Into.Unread = StringRef(Start.peek().begin(), Tokens.peek().begin() - Start.peek().begin());
+    expect(";");
   }
 
   void addInitialValue(Variable &Into, const Operand &Element, size_t Size) {
@@ -239,13 +246,14 @@ private:
   /// A byte of a pointer in a packed struct is written `0xFF00(name)`.
   void parseInitialValue(Variable &Into, size_t Size) {
     if (!Tokens.take("{"))
-      return addInitialValue(Into, parseOperand(), Size);
+      return addInitialValue(Into, require(parseOperand()), Size);
     while (hasMore("}")) {
-      const Operand Element = parseOperand();
-      if (Tokens.peek() == "(") {
-        const Operand Inside = parseTerm(0);
-        if (Element.Value == 0xff && !Inside.Items.empty())
-          Into.Pointers.push_back({Into.InitialBytes.size(), Inside.Items[0]});
+      const Operand Element = require(parseOperand());
+      if (Tokens.take("(")) {
+        const Operand Target = require(parseName());
+        expect(")");
+        if (Element.Value == 0xff)
+          Into.Pointers.push_back({Into.InitialBytes.size(), Target});
       }
       addInitialValue(Into, Element, Size);
     }
@@ -263,7 +271,7 @@ private:
       else if (Word == "v2" || Word == "v4")
         Common.Size *= Word[1] - '0';
       else if (Word == "align")
-        if (const int64_t Bytes = parseNumber().Value; !InPointerAttribute)
+        if (const int64_t Bytes = parseNumber(); !InPointerAttribute)
           Common.Alignment = Bytes;
     }
     Common.Alignment = std::max(Common.Alignment, Common.Size);
@@ -276,7 +284,7 @@ private:
     Variable &Declared = Into.emplace_back(Common);
     Declared.Name = Tokens.take();
     while (Tokens.take("[")) {
-      Declared.Size *= Tokens.peek() == "]" ? 0 : parseNumber().Value;
+      Declared.Size *= Tokens.peek() == "]" ? 0 : parseNumber();
       expect("]");
     }
     if (Tokens.take("=")) {
@@ -314,7 +322,7 @@ private:
     Scopes[Current].Names[Name] = {Operand::Label, static_cast<unsigned>(Building.Labels.size())};
     Label Declared{Building.Body.size()};
     if (Tokens.take(".branchtargets"))
-      Declared.Targets = parseList(";", 0).Items;
+      Declared.Targets = require(parseList(";", 0)).Items;
     else if (Tokens.take(".callprototype") || Tokens.take(".calltargets"))
       skipPast(";");
     Building.Labels.push_back(std::move(Declared));
@@ -324,7 +332,7 @@ private:
     Instruction Parsed;
     Parsed.Where = Here;
     if (Tokens.take("@"))
-      Parsed.Guard = parseTerm(0);
+      Parsed.Guard = require(parseTerm(0));
     Parsed.Text = Tokens.take();
     if (Tokens.take(":"))
       return parseLabel(Parsed.Text);
@@ -340,7 +348,7 @@ private:
       else
         Parsed.Modifiers.push_back(Word);
     }
-    Parsed.Operands = parseList(";", 0).Items;
+    parseOperands(Parsed);
     Building.Body.push_back(std::move(Parsed));
   }
 
@@ -386,7 +394,7 @@ private:
         skipPast(";");
       unsigned Product = 1;
       for (; !Tokens.peek().empty() && isDigit(Tokens.peek()[0]); Tokens.take(","))
-        Product *= parseNumber().Value;
+        Product *= parseNumber();
       if (Directive == ".maxntid" || Directive == ".reqntid")
         Building.MaxThreads = Product;
       Building.NeedsClusters |= Directive == ".reqnctapercluster";

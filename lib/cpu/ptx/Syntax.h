@@ -59,7 +59,7 @@ struct Operand {
     Named,
     /// `_`
     Sink,
-    /// `{a, b}`, `a|b` or `(a, b)`.
+    /// `{a, b}`, `a|b`, `[a, b]` or a call's `(a, b)`.
     List,
   };
   Form Kind = Integer;
@@ -94,6 +94,8 @@ struct Instruction : Operation {
   Location Where;
   std::optional<Operand> Guard;
   std::vector<Operand> Operands;
+  /// The text of the operands, in their place, if one has a form that the parser lacks.
+  llvm::StringRef Unread;
 };
 
 struct Variable {
