@@ -12,24 +12,24 @@ cudaError_t Capture::invalidate(cudaError_t Why) {
 cudaError_t CapturePoint::record(Task Planned) {
   if (Of->Invalidated)
     return cudaErrorStreamCaptureInvalidated;
-  if (!Of->Recorded->canHold(Planned))
+  if (!Of->Recorded->canHold(Planned, Tail))
     return cudaErrorInvalidValue;
   GraphNode *Added = Of->Recorded->add(std::move(Planned), Tail);
   followNothing();
-  Tail.push_back(Added);
+  Tail.push_back({Added});
   Of->LooseEnds.insert(Added);
   return cudaSuccess;
 }
 
-void CapturePoint::alsoFollow(const std::vector<GraphNode *> &Nodes) {
-  for (GraphNode *Each : Nodes)
-    if (!is_contained(Tail, Each))
+void CapturePoint::alsoFollow(const Edges &Added) {
+  for (const Edge &Each : Added)
+    if (!findEdge(Tail, Each.Node))
       Tail.push_back(Each);
 }
 
 void CapturePoint::followNothing() {
-  for (const GraphNode *Each : Tail)
-    Of->LooseEnds.erase(Each);
+  for (const Edge &Each : Tail)
+    Of->LooseEnds.erase(Each.Node);
   Tail.clear();
 }
 

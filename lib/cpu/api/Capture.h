@@ -31,14 +31,15 @@ struct Capture {
 struct CapturePoint {
   bool isActive() const { return Of && Of->Recorded; }
   cudaError_t record(Task Planned);
-  void alsoFollow(const std::vector<GraphNode *> &Nodes);
+  void alsoFollow(const Edges &Added);
   void followNothing();
 
   std::shared_ptr<Capture> Of;
   /// The nodes that what comes next depends on.
-  std::vector<GraphNode *> Tail;
+  Edges Tail;
   /// Only for cudaStreamGetCaptureInfo to point at.
-  std::vector<cudaGraphEdgeData> TailEdges;
+  std::vector<cudaGraphNode_t> TailNodes;
+  std::vector<cudaGraphEdgeData> TailData;
 };
 
 /// The captures that are under way. A check that fails invalidates those in its way.

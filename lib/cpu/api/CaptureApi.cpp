@@ -6,7 +6,7 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-cudaError_t start(cudaStream_t Handle, std::shared_ptr<Graph> Into, std::vector<GraphNode *> After,
+cudaError_t start(cudaStream_t Handle, std::shared_ptr<Graph> Into, Edges After,
                   cudaStreamCaptureMode Mode) {
   const std::shared_ptr<Stream> Queue = device().stream(Handle);
   if (!Queue || Queue == device().DefaultStream)
@@ -27,11 +27,12 @@ cudaError_t begin(cudaStream_t Handle, cudaStreamCaptureMode Mode) {
 }
 
 cudaError_t beginIn(cudaStream_t Handle, cudaGraph_t Into, const cudaGraphNode_t *After,
-                    const cudaGraphEdgeData *, size_t Count, cudaStreamCaptureMode Mode) {
+                    const cudaGraphEdgeData *Data, size_t Count, cudaStreamCaptureMode Mode) {
   const std::shared_ptr<Graph> Owner = device().Graphs.find(Into);
-  std::vector<GraphNode *> Earlier;
-  return Owner && readNodes(*Owner, After, Count, Earlier) ? start(Handle, Owner, Earlier, Mode)
-                                                           : cudaErrorInvalidValue;
+  Edges Earlier;
+  return Owner && readEdges(*Owner, After, Data, Count, Earlier)
+             ? start(Handle, Owner, Earlier, Mode)
+             : cudaErrorInvalidValue;
 }
 
 cudaError_t end(cudaStream_t Handle, cudaGraph_t *Into) {
@@ -69,37 +70,44 @@ cudaError_t getStatus(cudaStream_t Handle, cudaStreamCaptureStatus *Into) {
 
 cudaError_t describe(cudaStream_t Handle, cudaStreamCaptureStatus *Status, unsigned long long *Id,
                      cudaGraph_t *Into, const cudaGraphNode_t **Tail,
-                     const cudaGraphEdgeData **Edges, size_t *Count) {
-  if (Edges && !Tail)
+                     const cudaGraphEdgeData **Data, size_t *Count) {
+  if (Data && !Tail)
     return cudaErrorInvalidValue;
   const std::scoped_lock Guard(device().Captures.Lock);
   if (const cudaError_t Failed = getStatus(Handle, Status);
       Failed || *Status != cudaStreamCaptureStatusActive)
     return Failed;
   CapturePoint &Point = device().stream(Handle)->Capturing;
-  Point.TailEdges.resize(Point.Tail.size());
+  Point.TailNodes.clear();
+  Point.TailData.clear();
+  for (const Edge &Each : Point.Tail) {
+    if (Tail && !Data && Each.bits() != 0)
+      return cudaErrorLossyQuery;
+    Point.TailNodes.push_back(handleOf(Each.Node));
+    Point.TailData.push_back(Each.Data);
+  }
   give(Id, Point.Of->Id);
   if (Into)
     *Into = device().Graphs.add(Point.Of->Recorded);
-  give(Tail, reinterpret_cast<const cudaGraphNode_t *>(Point.Tail.data()));
-  give(Edges, Point.TailEdges.data());
+  give(Tail, Point.TailNodes.data());
+  give(Data, Point.TailData.data());
   give(Count, Point.Tail.size());
   return cudaSuccess;
 }
 
-cudaError_t changeTail(cudaStream_t Handle, cudaGraphNode_t *Given, const cudaGraphEdgeData *,
+cudaError_t changeTail(cudaStream_t Handle, cudaGraphNode_t *Given, const cudaGraphEdgeData *Data,
                        size_t Count, unsigned Flags) {
   const std::scoped_lock Guard(device().Captures.Lock);
   if (!device().isCapturing(Handle))
     return cudaErrorIllegalState;
   CapturePoint &Point = device().stream(Handle)->Capturing;
-  std::vector<GraphNode *> Nodes;
+  Edges Added;
   if (Flags > cudaStreamSetCaptureDependencies ||
-      !readNodes(*Point.Of->Recorded, Given, Count, Nodes))
+      !readEdges(*Point.Of->Recorded, Given, Data, Count, Added))
     return cudaErrorInvalidValue;
   if (Flags == cudaStreamSetCaptureDependencies)
     Point.followNothing();
-  Point.alsoFollow(Nodes);
+  Point.alsoFollow(Added);
   return cudaSuccess;
 }
 

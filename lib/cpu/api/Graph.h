@@ -1,6 +1,7 @@
 // A piece of work, which a stream runs, and the graphs that keep such pieces.
 #pragma once
 
+#include <bit>
 #include <driver_types.h>
 #include <functional>
 #include <list>
@@ -14,6 +15,7 @@ using Work = std::function<cudaError_t()>;
 
 struct Executable;
 struct Graph;
+struct GraphNode;
 class OrderedAllocation;
 
 struct KernelCall {
@@ -37,17 +39,33 @@ struct Task {
   std::shared_ptr<OrderedAllocation> memory() const;
 };
 
+/// An edge as one of its ends holds it. Its data is only given back: waiting for all of the earlier
+/// node satisfies whatever that asks for.
+struct Edge {
+  /// Zero for an ordinary edge.
+  uint64_t bits() const { return std::bit_cast<uint64_t>(Data); }
+  /// Whether the data suits an edge from `Node` to such work.
+  bool canLeadTo(const Task &Later) const;
+
+  GraphNode *Node;
+  cudaGraphEdgeData Data{};
+};
+using Edges = std::vector<Edge>;
+
+/// Null if none of them ends there.
+const Edge *findEdge(const Edges &All, const GraphNode *Node);
+
 struct GraphNode {
   Task Does;
   Graph *Owner;
-  std::vector<GraphNode *> Dependencies;
+  Edges Dependencies;
   /// The node that this is a copy of, which may be gone.
   const GraphNode *Original = nullptr;
   bool IsEnabled = true;
 };
 
 struct Graph {
-  GraphNode *add(Task Does, std::vector<GraphNode *> Dependencies) {
+  GraphNode *add(Task Does, Edges Dependencies) {
     return &Nodes.emplace_back(std::move(Does), this, std::move(Dependencies));
   }
   std::shared_ptr<Graph> clone() const;
@@ -59,8 +77,8 @@ struct Graph {
   GraphNode *copyOf(const GraphNode *Original);
   /// Such a graph cannot be copied or lose parts.
   bool managesMemory() const;
-  /// False for memory in a child, and for freeing an allocation twice.
-  bool canHold(const Task &Does) const;
+  /// False for memory in a child, for freeing an allocation twice, and for edges that do not suit.
+  bool canHold(const Task &Does, const Edges &After) const;
 
   /// In the order that they were added.
   std::list<GraphNode> Nodes;
@@ -76,9 +94,9 @@ inline cudaGraphNode_t handleOf(const GraphNode *Node) {
   return reinterpret_cast<cudaGraphNode_t>(const_cast<GraphNode *>(Node));
 }
 
-/// False unless they are different nodes of the graph.
-bool readNodes(const Graph &Owner, const cudaGraphNode_t *Handles, size_t Count,
-               std::vector<GraphNode *> &Into);
+/// False unless they are different nodes of the graph. The data may be null.
+bool readEdges(const Graph &Owner, const cudaGraphNode_t *Handles, const cudaGraphEdgeData *Data,
+               size_t Count, Edges &Into);
 
 /// Whether a node of an executable graph may change so.
 bool canUpdate(const Task &Old, const Task &New);

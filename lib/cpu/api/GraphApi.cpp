@@ -8,8 +8,6 @@ using namespace llvm;
 namespace curepl::cpu {
 namespace {
 
-using Nodes = std::vector<GraphNode *>;
-
 cudaError_t create(cudaGraph_t *Into, unsigned Flags) {
   return Into && Flags == 0 ? give(Into, device().Graphs.add(std::make_shared<Graph>()))
                             : cudaErrorInvalidValue;
@@ -31,24 +29,32 @@ cudaError_t findInClone(cudaGraphNode_t *Into, cudaGraphNode_t Original, cudaGra
   return Found ? give(Into, handleOf(Found)) : cudaErrorInvalidValue;
 }
 
-/// Every edge waits for all of the earlier node, which satisfies whatever its data asks for.
+void removeEdge(const GraphNode *From, GraphNode &To) {
+  std::erase_if(To.Dependencies, [From](const Edge &Each) { return Each.Node == From; });
+}
+
 template <bool Adds>
 cudaError_t changeEdges(cudaGraph_t Handle, const cudaGraphNode_t *From, const cudaGraphNode_t *To,
-                        const cudaGraphEdgeData *, size_t Count) {
+                        const cudaGraphEdgeData *Data, size_t Count) {
   const std::shared_ptr<Graph> Owner = device().Graphs.find(Handle);
   if (!Owner || (Count != 0 && (!From || !To)))
     return cudaErrorInvalidValue;
   if (!Adds && Owner->managesMemory())
     return cudaErrorNotSupported;
   for (size_t Index = 0; Index < Count; ++Index) {
-    Nodes Ends;
-    if (!readNodes(*Owner, std::array{From[Index], To[Index]}.data(), 2, Ends) ||
-        is_contained(Ends[1]->Dependencies, Ends[0]) == Adds)
+    Edges Ends;
+    if (!readEdges(*Owner, From + Index, Data ? Data + Index : nullptr, 1, Ends) ||
+        !readEdges(*Owner, To + Index, nullptr, 1, Ends))
       return cudaErrorInvalidValue;
-    if (Adds)
-      Ends[1]->Dependencies.push_back(Ends[0]);
+    const Edge &Given = Ends[0];
+    GraphNode &Later = *Ends[1].Node;
+    const Edge *Known = findEdge(Later.Dependencies, Given.Node);
+    if (Adds && !Known && Given.canLeadTo(Later.Does))
+      Later.Dependencies.push_back(Given);
+    else if (!Adds && Known && Known->bits() == Given.bits())
+      removeEdge(Given.Node, Later);
     else
-      std::erase(Ends[1]->Dependencies, Ends[0]);
+      return cudaErrorInvalidValue;
   }
   return cudaSuccess;
 }
@@ -58,66 +64,69 @@ cudaError_t destroyNode(cudaGraphNode_t Handle) {
   if (!Node || Node->Owner->managesMemory())
     return Node ? cudaErrorNotSupported : cudaErrorInvalidValue;
   for (GraphNode &Each : Node->Owner->Nodes)
-    std::erase(Each.Dependencies, Node);
+    removeEdge(Node, Each);
   Node->Owner->Nodes.remove_if([Node](const GraphNode &Each) { return &Each == Node; });
   return cudaSuccess;
 }
 
 /// With no array, it only counts. Spare places become null.
-cudaError_t giveList(const Nodes &All, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+cudaError_t giveList(const Edges &All, cudaGraphNode_t *Into, cudaGraphEdgeData *Data,
                      size_t *Count) {
-  if (!Count || (Edges && !Into))
+  if (!Count || (Data && !Into))
     return cudaErrorInvalidValue;
-  for (size_t Index = 0; Into && Index < *Count; ++Index)
-    Into[Index] = Index < All.size() ? handleOf(All[Index]) : nullptr;
-  if (Edges)
-    std::fill_n(Edges, *Count, cudaGraphEdgeData{});
+  for (size_t Index = 0; Into && Index < *Count; ++Index) {
+    const Edge Given = Index < All.size() ? All[Index] : Edge{};
+    if (!Data && Given.bits() != 0)
+      return cudaErrorLossyQuery;
+    Into[Index] = handleOf(Given.Node);
+    if (Data)
+      Data[Index] = Given.Data;
+  }
   return give(Count, Into ? std::min(*Count, All.size()) : All.size());
-}
-
-Nodes nodesWhere(Graph &Owner, function_ref<bool(const GraphNode &)> IsWanted) {
-  const auto Wanted = make_pointer_range(make_filter_range(Owner.Nodes, IsWanted));
-  return {Wanted.begin(), Wanted.end()};
 }
 
 template <bool OnlyRoots>
 cudaError_t getNodes(cudaGraph_t Handle, cudaGraphNode_t *Into, size_t *Count) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  const auto IsWanted = [](const GraphNode &Each) {
-    return !OnlyRoots || Each.Dependencies.empty();
-  };
-  return Source ? giveList(nodesWhere(*Source, IsWanted), Into, nullptr, Count)
-                : cudaErrorInvalidValue;
+  if (!Source)
+    return cudaErrorInvalidValue;
+  Edges Wanted;
+  for (GraphNode &Each : Source->Nodes)
+    if (!OnlyRoots || Each.Dependencies.empty())
+      Wanted.push_back({&Each});
+  return giveList(Wanted, Into, nullptr, Count);
 }
 
-cudaError_t getDependencies(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+cudaError_t getDependencies(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Data,
                             size_t *Count) {
-  return Node ? giveList(nodeOf(Node)->Dependencies, Into, Edges, Count) : cudaErrorInvalidValue;
+  return Node ? giveList(nodeOf(Node)->Dependencies, Into, Data, Count) : cudaErrorInvalidValue;
 }
 
-cudaError_t getDependents(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Edges,
+cudaError_t getDependents(cudaGraphNode_t Node, cudaGraphNode_t *Into, cudaGraphEdgeData *Data,
                           size_t *Count) {
-  const auto Follows = [Node](const GraphNode &Each) {
-    return is_contained(Each.Dependencies, nodeOf(Node));
-  };
-  return Node ? giveList(nodesWhere(*nodeOf(Node)->Owner, Follows), Into, Edges, Count)
-              : cudaErrorInvalidValue;
+  if (!Node)
+    return cudaErrorInvalidValue;
+  Edges Later;
+  for (GraphNode &Each : nodeOf(Node)->Owner->Nodes)
+    if (const Edge *Found = findEdge(Each.Dependencies, nodeOf(Node)))
+      Later.push_back({&Each, Found->Data});
+  return giveList(Later, Into, Data, Count);
 }
 
 cudaError_t getEdges(cudaGraph_t Handle, cudaGraphNode_t *From, cudaGraphNode_t *To,
-                     cudaGraphEdgeData *Edges, size_t *Count) {
+                     cudaGraphEdgeData *Data, size_t *Count) {
   const std::shared_ptr<Graph> Source = device().Graphs.find(Handle);
-  if (!Source || !Count || !From != !To || (Edges && !From))
+  if (!Source || !Count || !From != !To)
     return cudaErrorInvalidValue;
-  Nodes Earlier;
-  Nodes Later;
+  Edges Earlier;
+  Edges Later;
   for (GraphNode &Each : Source->Nodes) {
     append_range(Earlier, Each.Dependencies);
-    Later.resize(Earlier.size(), &Each);
+    Later.resize(Earlier.size(), {&Each});
   }
   size_t Room = *Count;
-  giveList(Earlier, From, Edges, &Room);
-  return giveList(Later, To, nullptr, Count);
+  const cudaError_t Status = giveList(Earlier, From, Data, &Room);
+  return Status ? Status : giveList(Later, To, nullptr, Count);
 }
 
 cudaError_t getType(cudaGraphNode_t Node, cudaGraphNodeType *Into) {
@@ -150,8 +159,8 @@ cudaError_t writeDot(cudaGraph_t Handle, const char *Path, unsigned) {
     Out << "digraph dot {\n";
     for (const GraphNode &Each : Source->Nodes) {
       Out << "node" << &Each << " [label=\"" << DOT::EscapeString(labelOf(Each.Does)) << "\"];\n";
-      for (const GraphNode *Earlier : Each.Dependencies)
-        Out << "node" << Earlier << " -> node" << &Each << ";\n";
+      for (const Edge &Earlier : Each.Dependencies)
+        Out << "node" << Earlier.Node << " -> node" << &Each << ";\n";
     }
     Out << "}\n";
     return Error::success();

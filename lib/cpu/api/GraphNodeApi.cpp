@@ -104,23 +104,24 @@ cudaError_t asAnything(Task &Into, cudaGraphNodeParams *Given) {
 }
 
 template <auto Describe, class... Arguments>
-cudaError_t add(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t *After,
-                size_t Count, Arguments... Values) {
+cudaError_t addWithEdges(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t *After,
+                         const cudaGraphEdgeData *Data, size_t Count, Arguments... Values) {
   const std::shared_ptr<Graph> Owner = device().Graphs.find(Handle);
-  std::vector<GraphNode *> Earlier;
-  if (!Into || !Owner || !readNodes(*Owner, After, Count, Earlier))
+  Edges Earlier;
+  if (!Into || !Owner || !readEdges(*Owner, After, Data, Count, Earlier))
     return cudaErrorInvalidValue;
   Task Planned;
   if (const cudaError_t Status = Describe(Planned, Values...))
     return Status;
-  return Owner->canHold(Planned)
+  return Owner->canHold(Planned, Earlier)
              ? give(Into, handleOf(Owner->add(std::move(Planned), std::move(Earlier))))
              : cudaErrorInvalidValue;
 }
 
-cudaError_t addAnything(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t *After,
-                        const cudaGraphEdgeData *, size_t Count, cudaGraphNodeParams *Given) {
-  return add<asAnything>(Into, Handle, After, Count, Given);
+template <auto Describe, class... Arguments>
+cudaError_t add(cudaGraphNode_t *Into, cudaGraph_t Handle, const cudaGraphNode_t *After,
+                size_t Count, Arguments... Values) {
+  return addWithEdges<Describe>(Into, Handle, After, nullptr, Count, Values...);
 }
 
 template <auto Describe, class... Arguments>
@@ -191,7 +192,7 @@ cudaError_t setKernelAttribute(cudaGraphNode_t Node, cudaLaunchAttributeID Attri
 } // namespace
 
 EntryPoints graphNodeEntryPoints() {
-  return {ENTRY_POINT(cudaGraphAddNode, addAnything),
+  return {ENTRY_POINT(cudaGraphAddNode, addWithEdges<asAnything>),
           ENTRY_POINT(cudaGraphNodeSetParams, change<asAnything>),
           ENTRY_POINT(cudaGraphExecNodeSetParams, changeCopy<asAnything>),
           ENTRY_POINT(cudaGraphAddKernelNode, add<asKernel>),

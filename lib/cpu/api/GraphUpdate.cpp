@@ -22,7 +22,8 @@ Result mismatch(cudaGraphExecUpdateResult Why, const GraphNode *At,
 template <class Owner> auto exitsOf(Owner &Whole) {
   DenseSet<const GraphNode *> Followed;
   for (const GraphNode &Each : Whole.Nodes)
-    Followed.insert_range(Each.Dependencies);
+    for (const Edge &Earlier : Each.Dependencies)
+      Followed.insert(Earlier.Node);
   return to_vector(make_pointer_range(make_filter_range(
       Whole.Nodes, [&](const GraphNode &Each) { return !Followed.contains(&Each); })));
 }
@@ -47,8 +48,8 @@ Result pairNodes(Graph &Old, const Graph &New, Pairs &Into) {
     if (After->Dependencies.size() != Before->Dependencies.size())
       return mismatch(Reshaped, After);
     for (const auto [Earlier, Partner] : zip(After->Dependencies, Before->Dependencies))
-      if (!Pair(Earlier, Partner))
-        return mismatch(Reshaped, After, Earlier);
+      if (!Pair(Earlier.Node, Partner.Node))
+        return mismatch(Reshaped, After, Earlier.Node);
   }
   return {};
 }
@@ -83,10 +84,17 @@ Result compare(Graph &Old, const Graph &New, Pairs &Into) {
   return {};
 }
 
+/// Only an update of the whole graph may change a copy that is not one line.
+bool isChangeableAlone(const Task &Does) {
+  const auto *Copy = std::get_if<cudaMemcpy3DParms>(&Does.Details);
+  return !Copy || (Copy->extent.width != 0 && Copy->extent.height == 1 && Copy->extent.depth == 1);
+}
+
 } // namespace
 
 bool canUpdate(const Task &Old, const Task &New) {
-  return compare(Old, New) == cudaGraphExecUpdateSuccess;
+  return isChangeableAlone(Old) && isChangeableAlone(New) &&
+         compare(Old, New) == cudaGraphExecUpdateSuccess;
 }
 
 Result update(Graph &Old, const Graph &New) {
