@@ -43,8 +43,8 @@ Expected<Lookup> openDevice(const Lookup &Runtime) {
   return [All = std::move(All), Runtime](StringRef Name) {
     if (Name.starts_with("curand"))
       return findRandomFunction(Name, Runtime);
-    // A per-thread default stream is served by the common one, which only adds waiting.
-    return All.lookup(Name.split("_pts").first.split("_ptd").first);
+    const bool IsPerThread = Name.ends_with("_ptsz") || Name.ends_with("_ptds");
+    return All.lookup(Name.drop_back(IsPerThread ? 2 : 0));
   };
 }
 

@@ -81,13 +81,17 @@ cudaError_t registerHost(void *Start, size_t Size, unsigned Flags) {
   if (Type != cudaMemoryTypeUnregistered ||
       (Next != All.end() && static_cast<size_t>(Next->first - Begin) < Size))
     return cudaErrorHostMemoryAlreadyRegistered;
+  device().Memory->noteReachable(Size);
+  device().HasRegistered = true;
   return give(&All[Begin], Size);
 }
 
 cudaError_t unregisterHost(void *Start) {
   const std::scoped_lock Guard(device().Lock);
-  return device().Registered.erase(static_cast<char *>(Start)) ? cudaSuccess
-                                                               : cudaErrorHostMemoryNotRegistered;
+  if (!device().Registered.erase(static_cast<char *>(Start)))
+    return cudaErrorHostMemoryNotRegistered;
+  device().HasRegistered = !device().Registered.empty();
+  return cudaSuccess;
 }
 
 cudaError_t getDevicePointer(void **Into, void *OnHost, unsigned Flags) {

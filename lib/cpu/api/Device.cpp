@@ -9,7 +9,9 @@ Device::Device(std::unique_ptr<Arena> Created)
 }
 
 std::shared_ptr<Stream> Device::stream(cudaStream_t Handle) {
-  if (!Handle || Handle == cudaStreamLegacy)
+  if (!Handle)
+    Handle = caller().NullStream;
+  if (Handle == cudaStreamLegacy)
     return DefaultStream;
   if (Handle != cudaStreamPerThread) {
     const std::shared_ptr<Stream> Found = Streams.find(Handle);
@@ -100,6 +102,7 @@ cudaError_t Device::finishAll() {
 }
 
 void Device::resetLimits() {
+  HasPrinted = HasUsedHeap = false;
   setLimit(cudaLimitStackSize, 1024);
   setLimit(cudaLimitPrintfFifoSize, 8 << 20);
   setLimit(cudaLimitMallocHeapSize, 8 << 20);

@@ -69,6 +69,11 @@ public:
   /// A kernel's fault, which every later call returns.
   std::atomic<cudaError_t> Fault = cudaSuccess;
   std::atomic<bool> IsChecking = false;
+  /// Whether `Registered` has any memory, to be read without the lock.
+  std::atomic<bool> HasRegistered = false;
+  /// A kernel has run that can do so, and the limit for that is fixed.
+  std::atomic<bool> HasPrinted = false;
+  std::atomic<bool> HasUsedHeap = false;
   Reports Found;
   const std::shared_ptr<Stream> DefaultStream;
   OpenCaptures Captures;
@@ -100,6 +105,8 @@ struct Caller {
   cudaStreamCaptureMode CaptureMode = cudaStreamCaptureModeGlobal;
   /// It is a stream's own thread, which runs host functions.
   bool ServesStream = false;
+  /// What the null stream stands for in the current call.
+  cudaStream_t NullStream = cudaStreamLegacy;
 };
 Caller &caller();
 

@@ -16,6 +16,13 @@ cudaError_t getLimit(size_t *Into, cudaLimit Limit) {
 
 cudaError_t setLimit(cudaLimit Limit, size_t Value) {
   Device &Own = device();
+  if (Limit == cudaLimitPrintfFifoSize || Limit == cudaLimitMallocHeapSize) {
+    // A kernel that uses it may still be queued.
+    if (const cudaError_t Status = Own.finishAll())
+      return Status;
+    if (Limit == cudaLimitPrintfFifoSize ? Own.HasPrinted : Own.HasUsedHeap)
+      return cudaErrorInvalidValue;
+  }
   const std::scoped_lock Guard(Own.Lock);
   constexpr size_t MaxStackSize = 512 << 10;
   if (!Own.Limits.contains(Limit))
@@ -43,13 +50,13 @@ cudaError_t reset() {
   Own.Streams.clear();
   Own.Events.clear();
   const std::scoped_lock Guard(Own.Lock);
-  OrderedAllocation::forgetAll();
   Own.Textures.clear();
   Own.MipmappedArrays.clear();
   Own.Arrays.clear();
-  Own.Memory->reset();
+  Own.Memory->reset([](const void *Start) { return OrderedAllocation::find(Start) != nullptr; });
   Own.Host.resetHeap();
   Own.Registered.clear();
+  Own.HasRegistered = false;
   Own.resetLimits();
   for (Kernel &Each : make_second_range(Own.Kernels))
     Each.Settings = {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/api/Device.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace curepl::cpu {
 
@@ -19,11 +20,22 @@ struct Checked<cudaError_t(Arguments...), Function> {
       caller().LastError = Status;
     return Status;
   }
+
+  static cudaError_t callPerThread(Arguments... Values) {
+    const llvm::SaveAndRestore Meaning(caller().NullStream, cudaStreamPerThread);
+    return call(Values...);
+  }
 };
 
-/// Makes `Function` the runtime's `Name`; their signatures must be the same.
+std::pair<llvm::StringRef, void *> entryPoint(llvm::StringRef Name, auto *Function) {
+  return {Name, reinterpret_cast<void *>(Function)};
+}
+
+/// Makes `Function` the runtime's `Name`, and its variant for a per-thread default stream; their
+/// signatures must be the same.
 #define ENTRY_POINT(Name, Function)                                                                \
-  {#Name, reinterpret_cast<void *>(&Checked<decltype(Name), Function>::call)}
+  entryPoint(#Name, Checked<decltype(Name), Function>::call),                                      \
+      entryPoint(#Name "_pt", Checked<decltype(Name), Function>::callPerThread)
 
 /// For a call that only gives a hint.
 template <class... Arguments> cudaError_t acceptHint(Arguments...) { return cudaSuccess; }

@@ -34,7 +34,14 @@ int warpsThatFit(int Registers) {
 }
 
 cudaError_t getAttributes(cudaFuncAttributes *Into, const void *Key) {
-  return withKernel(Key, [&](Kernel &Each) { return give(Into, attributesOf(Each)); });
+  return withKernel(Key, [&](Kernel &Each) {
+    cudaFuncAttributes Own = attributesOf(Each);
+    // A module's kernels share one bank.
+    for (const ptx::Variable &Held : Each.Owner.Syntax.Variables)
+      if (Held.Where == ptx::Space::Constant)
+        Own.constSizeBytes = alignTo(Own.constSizeBytes, Held.Alignment) + Held.Size;
+    return give(Into, Own);
+  });
 }
 
 cudaError_t setAttribute(const void *Key, cudaFuncAttribute Attribute, int Value) {

@@ -71,28 +71,43 @@ Expected<const CompiledKernel &> compileFor(Kernel &Launched, dim3 Block, bool I
   if (!Code)
     return Code.takeError();
   Variant Chosen = Own.Compiler->chooseVariant(*Code, Block.x, Block.y * Block.z);
-  Chosen.HasRegisteredMemory = !Own.Registered.empty();
-  Chosen.HasHugeAllocation =
-      Own.Memory->hasHugeAllocation() || any_of(make_second_range(Own.Registered), Arena::isHuge);
+  Chosen.HasRegisteredMemory = Own.HasRegistered;
+  Chosen.HasHugeAllocation = Own.Memory->hasHugeAllocation();
   return Launched.code(Chosen, *Own.Compiler);
 }
 
-cudaError_t runChecked(const void *Key, Launch Made) {
+cudaError_t compileAndRun(const void *Key, Launch Made, bool IsChecked) {
   std::optional<CheckedLaunch> Checked;
   StringRef Name;
   cudaError_t Status = withKernel(Key, [&](Kernel &Launched) {
-    Expected<const CompiledKernel &> Code = compileFor(Launched, Made.BlockSize, true);
+    Expected<const CompiledKernel &> Code = compileFor(Launched, Made.BlockSize, IsChecked);
     if (!Code)
       return refuseKernel(Launched, Code.takeError());
-    Made.Checked = &Checked.emplace(Launched.checks(), device().Registered);
+    if (IsChecked)
+      Made.Checked = &Checked.emplace(Launched.checks(), device().Registered);
     Name = Launched.Name;
     return give(&Made.Kernel, &*Code);
   });
   if (Status)
     return Status;
   Status = device().Cores.run(Made);
-  device().Found.add(Checked->Found.reports(sourceName(Name)));
+  if (Checked)
+    device().Found.add(Checked->Found.reports(sourceName(Name)));
   return Status;
+}
+
+/// A graph's node may run long after it was planned, when its code no longer suits the device.
+cudaError_t run(const void *Key, const Launch &Made) {
+  Device &Own = device();
+  const CompiledKernel &Code = *Made.Kernel;
+  if (Code.Prints)
+    Own.HasPrinted = true;
+  if (Code.UsesHeap)
+    Own.HasUsedHeap = true;
+  const bool IsChecked = Own.IsChecking;
+  const bool IsStale = (Own.HasRegistered && !Code.AllowsRegisteredMemory) ||
+                       (Own.Memory->hasHugeAllocation() && !Code.AllowsHugeAllocation);
+  return IsChecked || IsStale ? compileAndRun(Key, Made, IsChecked) : Own.Cores.run(Made);
 }
 
 template <bool IsCooperative>
@@ -177,10 +192,9 @@ cudaError_t planLaunch(const cudaKernelNodeParams &Given, bool IsCooperative, Ta
                     Syntax->Variables[Index].Size);
   if (IsCooperative)
     std::memset(Made.Workspace.get(), 0, WorkspaceSize);
-  // A graph's node may run long after it was planned, so it only decides then.
   const auto Run = [Made, Syntax, Key = Given.func] {
     const Recorded Work([&] { return Activity{std::string(Syntax->Name)}; });
-    return device().IsChecking ? runChecked(Key, Made) : device().Cores.run(Made);
+    return run(Key, Made);
   };
   Planned = {cudaGraphNodeTypeKernel, Run, std::move(Call)};
   return cudaSuccess;

@@ -17,8 +17,6 @@ public:
 
   /// Null if no such allocation starts there.
   static std::shared_ptr<OrderedAllocation> find(const void *Start);
-  /// For a reset of the device, which releases their memory by itself.
-  static void forgetAll();
 
   bool isInUse() const;
   /// False if it was so already.
@@ -27,7 +25,7 @@ public:
   cudaMemAllocNodeParams describe() const;
 
 private:
-  void *Start;
+  void *const Start;
   const size_t Size;
   const std::shared_ptr<Pool> From;
   /// Set while it is in use.

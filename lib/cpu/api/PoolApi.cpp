@@ -234,22 +234,14 @@ OrderedAllocation::OrderedAllocation(void *Start, size_t Size, std::shared_ptr<P
 OrderedAllocation::~OrderedAllocation() {
   const std::scoped_lock Guard(pools().Lock);
   From->Reserved.Current -= Size;
-  if (pools().Allocations.erase(Start))
-    device().Memory->release(Start);
+  pools().Allocations.erase(Start);
+  device().Memory->release(Start);
 }
 
 std::shared_ptr<OrderedAllocation> OrderedAllocation::find(const void *Start) {
   const std::scoped_lock Guard(pools().Lock);
   const auto Found = pools().Allocations.find(Start);
   return Found == pools().Allocations.end() ? nullptr : Found->second->weak_from_this().lock();
-}
-
-void OrderedAllocation::forgetAll() {
-  const std::scoped_lock Guard(pools().Lock);
-  for (const auto &[Start, Each] : std::exchange(pools().Allocations, {})) {
-    Each->Start = nullptr;
-    Each->setInUse(false);
-  }
 }
 
 bool OrderedAllocation::isInUse() const {

@@ -93,7 +93,11 @@ Expected<CompiledKernel> KernelCompiler::compile(const Program &Code, const Vari
       .LocalSize = Code.LocalSize,
       .Polls =
           any_of(Code.Blocks, [](const Block &Each) { return Each.End == Block::Ending::Poll; }),
-      .UsesReservedShared = Code.UsesReservedShared};
+      .UsesReservedShared = Code.UsesReservedShared,
+      .Prints = Code.Prints,
+      .UsesHeap = Code.UsesHeap,
+      .AllowsHugeAllocation = Launch.HasHugeAllocation,
+      .AllowsRegisteredMemory = Launch.HasRegisteredMemory};
   if (Error Failed = emitKernel(Analysis(Code, Launch), Self->Window, Self->HasAvx512, *Entry)
                          .moveInto(Compiled.Layout))
     return Failed;

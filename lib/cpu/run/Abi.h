@@ -131,6 +131,11 @@ struct CompiledKernel {
   /// It has a loop that may wait for another block.
   bool Polls = false;
   bool UsesReservedShared = false;
+  bool Prints = false;
+  bool UsesHeap = false;
+  /// As in its Variant.
+  bool AllowsHugeAllocation = false;
+  bool AllowsRegisteredMemory = false;
 };
 
 /// Does for each lane in the mask what is too rare or too irregular to be vector code.

@@ -66,6 +66,11 @@ uint64_t Arena::spanFor(uint64_t Size, Use Kind) const {
          (IsGuarded ? std::clamp(footprint(Size), LeastGuard, GreatestGuard) : Granule);
 }
 
+void Arena::noteReachable(uint64_t Size) {
+  if (Size >= (uint64_t{1} << 32) - (1 << 24))
+    HasHuge = true;
+}
+
 char *Arena::allocate(uint64_t Size, Use Kind, StringRef Name) {
   const std::scoped_lock Guard(Lock);
   const uint64_t Span = spanFor(Size, Kind);
@@ -85,8 +90,7 @@ char *Arena::allocate(uint64_t Size, Use Kind, StringRef Name) {
     addGap(Offset + Span, GapSize - Span);
 
   Used += footprint(Size);
-  if (isHuge(Size))
-    HasHuge = true;
+  noteReachable(Size);
   char *Start = bytesAt(Offset) - (Kind <= Use::Symbol ? Window.HalfSize : 0);
   Allocations[Offset] = {Start, Size, Kind, Name, Span};
   return Start;
@@ -148,12 +152,12 @@ void Arena::recycle(const Allocation &Unused) {
   addGap(Begin, End - Begin);
 }
 
-void Arena::reset() {
+void Arena::reset(function_ref<bool(const void *)> Survives) {
   std::unique_lock Guard(Lock);
   const auto All = Allocations;
   Guard.unlock();
   for (const auto &[Offset, Each] : All)
-    if (Each.Kind != Use::Symbol && Each.Kind != Use::Internal)
+    if (Each.Kind != Use::Symbol && Each.Kind != Use::Internal && !Survives(Each.Start))
       release(Each.Start);
 }
 

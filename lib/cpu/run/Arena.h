@@ -40,8 +40,8 @@ public:
   /// Null if there is not enough memory.
   char *allocate(uint64_t Size, Use Kind, llvm::StringRef Name = {});
   void release(const void *Start);
-  /// Releases all that user code allocated.
-  void reset();
+  /// Releases all that user code allocated, but for what survives.
+  void reset(llvm::function_ref<bool(const void *Start)> Survives);
   /// Memory that releases itself.
   std::shared_ptr<char> allocateInternal(uint64_t Size);
   /// Shared memory for one block at a time, with nothing else within reach of an offset. Never
@@ -56,8 +56,9 @@ public:
   /// For checks: leaves wide gaps between allocations, and keeps freed ones from reuse for a while.
   void setGuarding(bool On);
   uint64_t used() const;
-  /// Whether a 32-bit index can wrap between two bytes of that much memory.
-  static bool isHuge(uint64_t Size) { return Size >= (uint64_t{1} << 32) - (1 << 24); }
+  /// Tells of memory that kernels can reach, which need not be the arena's.
+  void noteReachable(uint64_t Size);
+  /// Whether a 32-bit index could wrap between two bytes of any such memory.
   bool hasHugeAllocation() const { return HasHuge; }
 
   AddressWindow Window;
