@@ -11,13 +11,20 @@ namespace {
 Device *TheDevice = nullptr;
 
 /// A function with the signature of `Function` that hands its arguments to `Policy`, along with the
-/// runtime's own function. `Id` tells apart the stand-ins that would otherwise be one.
+/// runtime's own function. `Id` tells apart the stand-ins that would otherwise be one, and is
+/// negative for code built with a per-thread default stream.
 template <class Function, auto Policy, int Id> struct StandIn;
 template <class... Arguments, auto Policy, int Id>
 struct StandIn<cudaError_t(Arguments...), Policy, Id> {
   static inline cudaError_t (*Real)(Arguments...) = nullptr;
 
-  static cudaError_t call(Arguments... Values) { return Policy(Real, Values...); }
+  /// A policy's own calls would take the null stream for the legacy one.
+  static cudaStream_t spellOut(cudaStream_t Stream) {
+    return Id < 0 && !Stream ? cudaStreamPerThread : Stream;
+  }
+  static auto spellOut(auto Other) { return Other; }
+
+  static cudaError_t call(Arguments... Values) { return Policy(Real, spellOut(Values)...); }
 
   static void *wrap(void *Original) {
     Real = reinterpret_cast<decltype(Real)>(Original);
@@ -191,18 +198,41 @@ constexpr auto SymbolSecond = [](auto Real, auto First, const void *Shadow) {
   return Real(First, TheDevice->Modules.findVariable(Shadow).Key);
 };
 
-/// For graph nodes that copy to or from a symbol; any other pointer comes back as it is.
-constexpr auto SymbolInNode = [](auto Real, auto... Values) {
-  const auto Translate = [](auto Value) {
-    if constexpr (std::is_same_v<decltype(Value), const void *>) {
-      TheDevice->Modules.noteAddressEscaped(Value);
-      const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Value);
-      return Variable.Managed ? Value : Variable.Key;
-    } else {
-      return Value;
-    }
-  };
-  return Real(Translate(Values)...);
+/// `OfSymbol` and `OfMemory` are the two forms of a graph call, and lack only the copy's arguments.
+cudaError_t copyInNode(auto OfSymbol, auto OfMemory, const void *Shadow, const void *From,
+                       size_t Count, size_t Offset, cudaMemcpyKind Kind) {
+  TheDevice->Modules.noteAddressEscaped(Shadow);
+  const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
+  return isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyHostToDevice)
+             ? OfMemory(Variable.Managed + Offset, From, Count, cudaMemcpyDefault)
+             : OfSymbol(Variable.Key, From, Count, Offset, Kind);
+}
+
+cudaError_t copyInNode(auto OfSymbol, auto OfMemory, void *To, const void *Shadow, size_t Count,
+                       size_t Offset, cudaMemcpyKind Kind) {
+  const DeviceModules::VariableInfo Variable = TheDevice->Modules.findVariable(Shadow);
+  return isManagedCopy(Variable, Count, Offset, Kind, cudaMemcpyDeviceToHost)
+             ? OfMemory(To, Variable.Managed + Offset, Count, cudaMemcpyDefault)
+             : OfSymbol(To, Variable.Key, Count, Offset, Kind);
+}
+
+constexpr auto AddsSymbolCopy = [](auto Real, cudaGraphNode_t *Into, cudaGraph_t Graph,
+                                   const cudaGraphNode_t *After, size_t Count, auto... Copy) {
+  auto *Plain = CUDA_API(*TheDevice->Api, cudaGraphAddMemcpyNode1D);
+  return copyInNode(std::bind_front(Real, Into, Graph, After, Count),
+                    std::bind_front(Plain, Into, Graph, After, Count), Copy...);
+};
+
+constexpr auto SetsSymbolCopy = [](auto Real, cudaGraphNode_t Node, auto... Copy) {
+  auto *Plain = CUDA_API(*TheDevice->Api, cudaGraphMemcpyNodeSetParams1D);
+  return copyInNode(std::bind_front(Real, Node), std::bind_front(Plain, Node), Copy...);
+};
+
+constexpr auto UpdatesSymbolCopy = [](auto Real, cudaGraphExec_t Graph, cudaGraphNode_t Node,
+                                      auto... Copy) {
+  auto *Plain = CUDA_API(*TheDevice->Api, cudaGraphExecMemcpyNodeSetParams1D);
+  return copyInNode(std::bind_front(Real, Graph, Node), std::bind_front(Plain, Graph, Node),
+                    Copy...);
 };
 
 constexpr auto ReadsError = [](auto Real) {
@@ -278,12 +308,12 @@ constexpr Interposed StandIns[] = {
     INTERPOSE(cudaMemcpyFromSymbolAsync, ReadsSymbol),
     INTERPOSE(cudaGetSymbolAddress, TakesAddress),
     INTERPOSE(cudaGetSymbolSize, SymbolSecond),
-    INTERPOSE(cudaGraphAddMemcpyNodeToSymbol, SymbolInNode),
-    INTERPOSE(cudaGraphAddMemcpyNodeFromSymbol, SymbolInNode),
-    INTERPOSE(cudaGraphMemcpyNodeSetParamsToSymbol, SymbolInNode),
-    INTERPOSE(cudaGraphMemcpyNodeSetParamsFromSymbol, SymbolInNode),
-    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsToSymbol, SymbolInNode),
-    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsFromSymbol, SymbolInNode),
+    INTERPOSE(cudaGraphAddMemcpyNodeToSymbol, AddsSymbolCopy),
+    INTERPOSE(cudaGraphAddMemcpyNodeFromSymbol, AddsSymbolCopy),
+    INTERPOSE(cudaGraphMemcpyNodeSetParamsToSymbol, SetsSymbolCopy),
+    INTERPOSE(cudaGraphMemcpyNodeSetParamsFromSymbol, SetsSymbolCopy),
+    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsToSymbol, UpdatesSymbolCopy),
+    INTERPOSE(cudaGraphExecMemcpyNodeSetParamsFromSymbol, UpdatesSymbolCopy),
     INTERPOSE(cudaGetLastError, ReadsError),
     INTERPOSE(cudaPeekAtLastError, ReadsError),
     INTERPOSE(cudaStreamBeginCapture, BeginsCapture),

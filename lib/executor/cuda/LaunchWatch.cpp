@@ -24,9 +24,6 @@ bool isSticky(cudaError_t Status) {
                       Status);
 }
 
-/// The legacy stream cannot capture, so null is the thread's own default stream.
-cudaStream_t originOf(cudaStream_t Stream) { return Stream ? Stream : cudaStreamPerThread; }
-
 std::string quoted(StringRef Symbol) {
   return Symbol.empty() ? "a kernel" : "'" + sourceName(Symbol) + "'";
 }
@@ -65,12 +62,12 @@ void LaunchWatch::noteErrorRead() {
 
 void LaunchWatch::noteCaptureBegun(cudaStream_t Origin) {
   const std::scoped_lock Guard(Lock);
-  CaptureOrigins.push_back(originOf(Origin));
+  CaptureOrigins.push_back(Origin);
 }
 
 void LaunchWatch::noteCaptureEnded(cudaStream_t Origin) {
   const std::scoped_lock Guard(Lock);
-  if (const auto Found = find(CaptureOrigins, originOf(Origin)); Found != CaptureOrigins.end())
+  if (const auto Found = find(CaptureOrigins, Origin); Found != CaptureOrigins.end())
     CaptureOrigins.erase(Found);
 }
 
