@@ -2,9 +2,9 @@
 
 #include "executor/ExitHandlers.h"
 #include "executor/FaultGuard.h"
+#include "executor/FaultReport.h"
 #include "executor/Libraries.h"
 #include "executor/Relay.h"
-#include "executor/ScalarText.h"
 #include "executor/Show.h"
 #include "executor/StaticGuards.h"
 #include "executor/Timing.h"
@@ -17,12 +17,10 @@
 #include "support/SymbolNames.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include <cxxabi.h>
 #include <fcntl.h>
 #include <iostream>
 #include <stdio_ext.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -76,32 +74,8 @@ public:
   }
 
 private:
-  /// The functions that user code calls have no room for context.
+  /// For exitProcess, which has no room for context.
   static inline Executor *Current = nullptr;
-
-  static int addDestructor(void (*Function)(void *), void *Object, void *) {
-    // A static local is built when first used, but belongs to the input that defined it.
-    Current->Handlers.add({Function, Object,
-                           Current->Running == 0
-                               ? 0
-                               : Current->Memory->ownerOfData(Object).value_or(Current->Running)});
-    return 0;
-  }
-
-  /// See markThreadDestructors.
-  static int addThreadDestructor(void (*Function)(void *), void *Object, void *Input) {
-    if (syscall(SYS_gettid) != Current->Process)
-      return abi::__cxa_thread_atexit(Function, Object, Current);
-    const auto Number = reinterpret_cast<uintptr_t>(Input);
-    // A library's object passes a real handle.
-    Current->Handlers.addForThread(
-        {Function, Object, Number > Current->Running ? 0 : static_cast<unsigned>(Number)});
-    return 0;
-  }
-
-  static int addExitFunction(void (*Function)(void *)) {
-    return addDestructor(Function, nullptr, nullptr);
-  }
 
   /// Unlike a plain exit(), this runs user code's handlers while the device still works.
   [[noreturn]] static void exitProcess(int Status) {
@@ -122,9 +96,6 @@ private:
 
   void *resolve(StringRef Name) {
     void *Own = StringSwitch<void *>(Name)
-                    .Case("__cxa_atexit", reinterpret_cast<void *>(&addDestructor))
-                    .Case("__cxa_thread_atexit", reinterpret_cast<void *>(&addThreadDestructor))
-                    .Case("atexit", reinterpret_cast<void *>(&addExitFunction))
                     .Case("exit", reinterpret_cast<void *>(&exitProcess))
                     .Case("__curepl_managed",
                           reinterpret_cast<void *>(+[](void **Holder) { return *Holder; }))
@@ -139,6 +110,8 @@ private:
       return Address;
     if (void *Address = findDisplayFunction(Name, Cuda.get(), Notebook.get(), Muted))
       return Address;
+    if (void *Address = ExitHandlers::findFunction(Name))
+      return Address;
     if (void *Address = findGuardFunction(Name))
       return Address;
     if (void *Address = Cuda ? Cuda->resolve(Name) : nullptr) {
@@ -149,19 +122,8 @@ private:
     return Shared.find(Name);
   }
 
-  RunReport report(const Fault &Happened, Outcome Result) const {
-    RunReport Report{Result, Happened.cause().str()};
-    if (const StringRef Name = Linker.missingFunctionAt(Happened.Instruction); !Name.empty())
-      Report.Message =
-          explainMissing("call of '" + sourceName(Name) + "', which has no definition");
-    else if (!Happened.Exception.empty())
-      Report.Message = Happened.Exception;
-    else if (Happened.Signal == SIGSEGV && !Happened.IsStackOverflow)
-      Report.Message += " at address " + addressText(reinterpret_cast<void *>(Happened.Address));
-    for (const uintptr_t Frame : ArrayRef(Happened.Frames).take_front(Happened.FrameCount))
-      if (const std::optional<CodeAddress> Located = Memory->locate(Frame))
-        Report.Backtrace.push_back(*Located);
-    return Report;
+  RunReport report(const Fault &Happened) const {
+    return reportFault(Happened, Linker, *Memory, Cuda.get());
   }
 
   [[noreturn]] void die(const Fault &Fatal) {
@@ -173,17 +135,11 @@ private:
       sigprocmask(SIG_SETMASK, &NoneBlocked, nullptr);
       raise(Fatal.Signal);
     }
-    RunReport Report = report(Fatal, Outcome::ExecutorLost);
-    Report.Message += Fatal.InOtherThread ? ", in another thread"
-                                          : ", inside a library call that may hold a lock";
+    const RunReport Report = report(Fatal);
     if (ftrylockfile(stdout) == 0)
       std::fflush(stdout);
     Session.send(ExecutorReply(Report));
     _exit(1);
-  }
-
-  std::string explainMissing(const std::string &Message) const {
-    return Cuda ? explainMissingCudaFunction(Message, Cuda->Api->isCpu()) : Message;
   }
 
   Expected<Addresses> load(RunInput &Input) {
@@ -201,7 +157,8 @@ private:
         return inStage("registration", std::move(Failed));
     Expected<Addresses> Linked = Linker.link(Input.Number, Input.Host, Provided);
     if (!Linked)
-      return failure("link: " + explainMissing(toString(Linked.takeError())));
+      return failure("link: " +
+                     explainMissingCudaFunction(toString(Linked.takeError()), Cuda.get()));
     if (Cuda)
       if (Error Failed =
               Cuda->Modules.load(Input.Number, Input.Host, std::move(Input.Device), *Linked))
@@ -238,7 +195,7 @@ private:
   }
 
   RunReport run(RunInput &Input) {
-    Running = Input.Number;
+    Handlers.Running = Input.Number;
     WaitsForDevice = Input.WaitForDevice;
     if (Cuda)
       Cuda->Launches.setChecking(Input.CheckKernels);
@@ -250,17 +207,17 @@ private:
               toString(Linked.takeError())};
     }
     for (const std::string &Name : Input.Host.Finalizers)
-      addExitFunction(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
+      Handlers.add(reinterpret_cast<void (*)(void *)>(Linked->lookup(Name)));
 
     if (Error Failed = startMeasuring(Input.Measure, Cuda.get()))
       return {Outcome::Failed, toString(std::move(Failed))};
     std::string Output;
     const std::optional<Fault> Happened = Guard.run([&] {
       // A library's objects stay, whatever becomes of the input that first needed them.
-      Running = 0;
+      Handlers.Running = 0;
       for (const auto Construct : Memory->takeConstructors())
         Construct();
-      Running = Input.Number;
+      Handlers.Running = Input.Number;
       Output = runEntries(Input, *Linked);
       waitForDevice();
     });
@@ -279,7 +236,7 @@ private:
     if (!Happened || Launches.Result > Outcome::Failed)
       return Launches;
     // The failed launch may well be why the input failed.
-    RunReport Both = report(*Happened, Outcome::Failed);
+    RunReport Both = report(*Happened);
     if (!Launches.Message.empty())
       Both.Message = Launches.Message + "; then: " + Both.Message;
     return Both;
@@ -289,7 +246,7 @@ private:
     RunReport Report;
     while (const auto Handler = Handlers.takeNewest(First))
       if (const auto Happened = Guard.run([&] { Handler->Function(Handler->Argument); }))
-        Report = report(*Happened, Outcome::Failed);
+        Report = report(*Happened);
     if (Cuda)
       Cuda->Modules.unload(First);
     Linker.unload(First);
@@ -387,7 +344,7 @@ private:
   Jit Linker;
   FaultGuard Guard;
   Libraries Shared;
-  ExitHandlers Handlers;
+  ExitHandlers Handlers{*Memory};
   std::unique_ptr<Device> Cuda;
   /// Null if user code has the session's own standard streams.
   std::unique_ptr<Relay> Notebook;
@@ -395,7 +352,6 @@ private:
   std::atomic<bool> Muted = false;
   bool DeviceUsed = false;
   bool WaitsForDevice = true;
-  unsigned Running = 0;
 };
 
 } // namespace

@@ -2,47 +2,42 @@
 // own.
 #pragma once
 
-#include <mutex>
-#include <optional>
-#include <vector>
+#include "executor/JitMemory.h"
+#include <unistd.h>
 
 namespace curepl {
 
+/// There is one in a process.
 class ExitHandlers {
 public:
+  using Callback = void (*)(void *);
   struct Handler {
-    void (*Function)(void *);
+    Callback Function;
     void *Argument;
     unsigned Input;
   };
 
-  void add(const Handler &Added) {
-    const std::scoped_lock Guard(Lock);
-    Handlers.push_back(Added);
-  }
+  explicit ExitHandlers(const JitMemory &Memory);
 
-  /// For the main thread's thread_local objects, which go before all others.
-  void addForThread(const Handler &Added) {
-    const std::scoped_lock Guard(Lock);
-    ForThread.push_back(Added);
-  }
+  /// A stand-in for one of the functions that register a handler, or null for any other name.
+  static void *findFunction(llvm::StringRef Name);
+
+  void add(Callback Function, void *Object = nullptr);
 
   /// Removes the newest handler of the inputs from `First` on. Running it may add more.
-  std::optional<Handler> takeNewest(unsigned First) {
-    const std::scoped_lock Guard(Lock);
-    for (std::vector<Handler> *List : {&ForThread, &Handlers})
-      for (auto Each = List->end(); Each != List->begin();)
-        if ((--Each)->Input >= First) {
-          const Handler Taken = *Each;
-          List->erase(Each);
-          return Taken;
-        }
-    return std::nullopt;
-  }
+  std::optional<Handler> takeNewest(unsigned First);
+
+  /// The input that is running; zero while a library's objects are built.
+  unsigned Running = 0;
 
 private:
+  int addForThread(Callback Function, void *Object, uintptr_t Input);
+
+  const JitMemory &Memory;
+  const pid_t MainThread = getpid();
   std::mutex Lock;
   std::vector<Handler> Handlers;
+  /// Of the main thread's thread_local objects, which go before all others.
   std::vector<Handler> ForThread;
 };
 

@@ -3,10 +3,9 @@
 #include "executor/InputFailure.h"
 #include "executor/StaticGuards.h"
 #include "support/SymbolNames.h"
+#include "llvm/Support/Threading.h"
 #include <cxxabi.h>
 #include <dlfcn.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <unwind.h>
 
 using namespace llvm;
@@ -20,8 +19,6 @@ FaultGuard *TheGuard = nullptr;
 constexpr size_t SignalStackSize = 256 << 10;
 /// A fault this close to the stack pointer is the stack running out.
 constexpr uintptr_t StackReach = 64 << 10;
-
-pid_t currentThread() { return static_cast<pid_t>(syscall(SYS_gettid)); }
 
 /// The library's own handler works once in a process, and then says "called recursively".
 [[noreturn]] void reportTermination() {
@@ -128,29 +125,9 @@ struct FaultGuard::Walk {
   uintptr_t *UnsafeUntil = nullptr;
 };
 
-StringRef Fault::cause() const {
-  if (IsStackOverflow)
-    return "stack overflow";
-  switch (Signal) {
-  case SIGSEGV:
-    return "segmentation fault";
-  case SIGBUS:
-    return "bus error";
-  case SIGFPE:
-    return "arithmetic fault, such as an integer division by zero";
-  case SIGILL:
-  case SIGTRAP:
-    return "trap, or undefined behaviour that the compiler turned into one";
-  case SIGABRT:
-    return "aborted";
-  default:
-    return "interrupted";
-  }
-}
-
 FaultGuard::FaultGuard(const JitMemory &Memory, std::function<void(const Fault &)> OnFatal)
     : Memory(Memory), OnFatal(std::move(OnFatal)), SignalStack(SignalStackSize),
-      Thread(currentThread()) {
+      Thread(get_threadid()) {
   TheGuard = this;
   std::set_terminate(reportTermination);
   const stack_t Stack{SignalStack.data(), 0, SignalStack.size()};
@@ -183,7 +160,7 @@ __attribute__((force_align_arg_pointer)) void FaultGuard::leave() {
 void FaultGuard::handleFault(int Signal, const siginfo_t &Info, ucontext_t &Context) {
   greg_t *Registers = Context.uc_mcontext.gregs;
   Fault Elsewhere{.InOtherThread = true};
-  const bool IsGuarded = currentThread() == Thread && Running;
+  const bool IsGuarded = get_threadid() == Thread && Running;
   Fault &Record = IsGuarded ? Last : Elsewhere;
   Record.Signal = Signal;
   Record.Instruction = Registers[REG_RIP];
@@ -202,14 +179,15 @@ void FaultGuard::handleFault(int Signal, const siginfo_t &Info, ucontext_t &Cont
     Registers[REG_RSP] += sizeof(void *);
   }
 
-  if (!Walk(*this, Record, Context, false).canLeave() || !IsGuarded)
+  Record.IsFatal = !Walk(*this, Record, Context, false).canLeave() || !IsGuarded;
+  if (Record.IsFatal)
     OnFatal(Record);
   Faulted = 1;
   leave();
 }
 
 void FaultGuard::handleInterrupt(const ucontext_t &Context) {
-  if (!Running || Faulted || IgnoresInterrupts || currentThread() != Thread)
+  if (!Running || Faulted || IgnoresInterrupts || get_threadid() != Thread)
     return;
   Last.Signal = interruptSignal();
   Faulted = 1;

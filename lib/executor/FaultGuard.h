@@ -16,15 +16,14 @@ struct Fault {
   int Signal = 0;
   bool IsStackOverflow = false;
   bool InOtherThread = false;
+  /// The code could not be left, so the process ends.
+  bool IsFatal = false;
   uintptr_t Instruction = 0;
   uintptr_t Address = 0;
   /// Addresses in user code, innermost first.
   std::array<uintptr_t, 32> Frames{};
   size_t FrameCount = 0;
   std::string Exception;
-
-  /// Allocates nothing, so a signal handler may call it.
-  llvm::StringRef cause() const;
 };
 
 class FaultGuard {
@@ -52,7 +51,7 @@ private:
   const JitMemory &Memory;
   std::function<void(const Fault &)> OnFatal;
   std::vector<char> SignalStack;
-  pid_t Thread;
+  uint64_t Thread;
   volatile sig_atomic_t Running = 0;
   volatile sig_atomic_t Faulted = 0;
   /// The guard's own frames are at and above this address.

@@ -1,5 +1,6 @@
 #include "executor/Libraries.h"
 
+#include "executor/cuda/Device.h"
 #include "support/Error.h"
 #include "support/SharedLibrary.h"
 #include "support/ToolkitLibraries.h"
@@ -76,10 +77,12 @@ void *Libraries::find(StringRef Name) const {
   return dlsym(RTLD_DEFAULT, Symbol.c_str());
 }
 
-std::string explainMissingCudaFunction(const std::string &Message, bool OnCpu) {
+std::string explainMissingCudaFunction(const std::string &Message, const Device *Cuda) {
   SmallVector<StringRef> Match;
-  if (!Regex("'(cu(da|blas|blasLt|fft|rand|sparse|solver)?[A-Z][^']*)'").match(Message, &Match))
+  if (!Cuda ||
+      !Regex("'(cu(da|blas|blasLt|fft|rand|sparse|solver)?[A-Z][^']*)'").match(Message, &Match))
     return Message;
+  const bool OnCpu = Cuda->Api->isCpu();
   const std::string First = StringRef(Message).split('\n').first.str();
   const ClosedLibrary *Holder = closedLibraryOf(Match[1]);
   if (!Holder && !isInDriverApi(Match[1]))

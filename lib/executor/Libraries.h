@@ -5,6 +5,8 @@
 
 namespace curepl {
 
+class Device;
+
 class Libraries {
 public:
   /// NVIDIA's libraries in these folders are loaded when user code first calls them.
@@ -19,7 +21,8 @@ private:
   std::vector<std::string> ToolkitFolders;
 };
 
-/// Adds to a message that quotes a function of CUDA's why there is no such function.
-std::string explainMissingCudaFunction(const std::string &Message, bool OnCpu);
+/// Adds to a message that quotes a function of CUDA's why there is no such function. `Cuda` is
+/// null if the session has no device.
+std::string explainMissingCudaFunction(const std::string &Message, const Device *Cuda);
 
 } // namespace curepl

@@ -1,0 +1,15 @@
+// Puts a fault in user code into words for the session, with the places on its stack.
+#pragma once
+
+#include "executor/FaultGuard.h"
+#include "executor/Jit.h"
+
+namespace curepl {
+
+class Device;
+
+/// `Cuda` is null if the session has no device.
+RunReport reportFault(const Fault &Happened, const Jit &Linker, const JitMemory &Memory,
+                      const Device *Cuda);
+
+} // namespace curepl
