@@ -6,6 +6,7 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
+#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -28,6 +29,23 @@ std::string characterText(StringRef Prefix, unsigned Code) {
   if (Code >= '\t' && Code <= '\r')
     return Prefix.str() + formatted("'\\%c'", "tnvfr"[Code - '\t']);
   return Prefix.str() + formatted(Code >= ' ' && Code < 0x7f ? "'%c'" : "'0x%02x'", Code);
+}
+
+bool isMapped(const char *Address) {
+  const size_t Page = sys::Process::getPageSizeEstimate();
+  return msync(const_cast<char *>(Address) - reinterpret_cast<uintptr_t>(Address) % Page, 1,
+               MS_ASYNC) == 0;
+}
+
+std::string enumText(const Shape &Type, const APInt &Value) {
+  const bool IsSigned = Type.Parts[0].Position != 0;
+  const APInt Wide = IsSigned ? Value.sextOrTrunc(64) : Value.zextOrTrunc(64);
+  std::string Text;
+  ListSeparator Or(" ? ");
+  for (const ShapePart &Enumerator : drop_begin(Type.Parts))
+    if (Enumerator.Position == Wide.getZExtValue())
+      Text += (Twine(Or) + "(" + Enumerator.Name + ")").str();
+  return Text + " : (" + Type.Name + ") " + toString(Value, 10, IsSigned);
 }
 
 /// Takes one code point off the front, or returns nothing and leaves an ill-formed unit there.
@@ -54,11 +72,26 @@ std::optional<UTF32> takeCodePoint(StringRef &Bytes, size_t UnitSize) {
 
 } // namespace
 
+APInt loadBits(const char *Address, uint64_t BitOffset, unsigned Width) {
+  APInt Bytes(alignTo(BitOffset % 8 + Width, 8), 0);
+  LoadIntFromMemory(Bytes, reinterpret_cast<const uint8_t *>(Address) + BitOffset / 8,
+                    Bytes.getBitWidth() / 8);
+  return Bytes.extractBits(Width, BitOffset % 8);
+}
+
 std::string addressText(const void *Address) {
   return "0x" + utohexstr(reinterpret_cast<uintptr_t>(Address), /*LowerCase=*/true);
 }
 
+std::string pointerText(const char *Pointer) {
+  if (!Pointer)
+    return "nullptr";
+  return addressText(Pointer) + (isMapped(Pointer) ? "" : " <invalid memory address>");
+}
+
 std::string integerText(const Shape &Type, const APInt &Value) {
+  if (Type.Kind == Shape::Form::Enum)
+    return enumText(Type, Value);
   if (Type.Kind == Shape::Form::Bool)
     return Value.isZero() ? "false" : "true";
   if (Type.Kind == Shape::Form::Character)

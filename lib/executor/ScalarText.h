@@ -1,4 +1,4 @@
-// Numbers, characters and strings in Cling's formats.
+// Numbers, enums, pointers, characters and strings in Cling's formats.
 #pragma once
 
 #include "protocol/Shape.h"
@@ -14,9 +14,14 @@ template <class T> T load(const void *Address) {
   return Value;
 }
 
+llvm::APInt loadBits(const char *Address, uint64_t BitOffset, unsigned Width);
+
 std::string addressText(const void *Address);
 
-/// For a Bool, Signed, Unsigned or Character shape.
+/// Says so if the pointer is null or leads nowhere.
+std::string pointerText(const char *Pointer);
+
+/// For a Bool, Signed, Unsigned, Character or Enum shape.
 std::string integerText(const Shape &Type, const llvm::APInt &Value);
 
 std::string floatingText(const Shape &Type, const void *Value);

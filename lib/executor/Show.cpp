@@ -1,6 +1,6 @@
 #include "executor/Show.h"
 
-#include "executor/cuda/DeviceMemory.h"
+#include "executor/ValuePrinter.h"
 #include "protocol/Codec.h"
 #include <cstdarg>
 #include <iostream>

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "executor/Relay.h"
-#include "executor/cuda/Device.h"
 
 namespace curepl {
+
+class Device;
 
 struct ShowContext {
   /// These two are null if the session has none.

@@ -3,11 +3,9 @@
 #include "executor/ScalarText.h"
 #include "support/OwnMemory.h"
 #include "support/Tables.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -25,12 +23,6 @@ constexpr size_t MaxDepth = 32;
 constexpr size_t MaxRemoteItems = 32;
 constexpr size_t ItemsAtEachEnd = 5;
 
-bool isMapped(const char *Address) {
-  const size_t Page = sys::Process::getPageSizeEstimate();
-  return msync(const_cast<char *>(Address) - reinterpret_cast<uintptr_t>(Address) % Page, 1,
-               MS_ASYNC) == 0;
-}
-
 /// Up to `Size` bytes, stopping where the memory cannot be read.
 std::string readSafely(const char *Address, size_t Size) {
   std::string Bytes(Size, '\0');
@@ -47,11 +39,8 @@ std::string readSafely(const char *Address, size_t Size) {
   return Bytes;
 }
 
-APInt loadBits(const char *Address, uint64_t BitOffset, unsigned Width) {
-  APInt Bytes(alignTo(BitOffset % 8 + Width, 8), 0);
-  LoadIntFromMemory(Bytes, reinterpret_cast<const uint8_t *>(Address) + BitOffset / 8,
-                    Bytes.getBitWidth() / 8);
-  return Bytes.extractBits(Width, BitOffset % 8);
+bool isNull(const Shape &Character, const char *Text, size_t Index) {
+  return loadBits(Text + Index * Character.Size, 0, Character.Size * 8).isZero();
 }
 
 class Printer {
@@ -94,7 +83,7 @@ public:
   }
 
   void printVariable(const Shape &Type, const void *InShadow) {
-    const RemoteMemory::Region Where = Remote->variableAt(InShadow);
+    const DeviceRegion Where = Remote->variableAt(InShadow);
     printRemote(Type, Where.Start);
     const uint64_t ElementSize = Type.Kind == Form::Array ? Shapes[Type.Parts[0].Shape].Size : 0;
     Text +=
@@ -103,7 +92,7 @@ public:
 
   /// For a container whose elements are on a device.
   void printRemoteItems(const Shape &Element, const char *Start, size_t Count) {
-    const std::optional<RemoteMemory::Region> Where =
+    const std::optional<DeviceRegion> Where =
         Count != 0 && Remote ? Remote->regionAt(Start) : std::nullopt;
     if (!Where && (Count == 0 || !readSafely(Start, 1).empty()))
       return printArray(Element, Start, Count);
@@ -117,10 +106,12 @@ public:
 
   /// With what it points to, if that is on a device. `Element` is null if its type is not known.
   void printPointer(const char *Pointer, const Shape *Element) {
-    const std::optional<RemoteMemory::Region> Where =
+    const std::optional<DeviceRegion> Where =
         Pointer && Remote ? Remote->regionAt(Pointer) : std::nullopt;
-    if (!Where)
-      return printAddress(Pointer);
+    if (!Where) {
+      Text += pointerText(Pointer);
+      return;
+    }
     const uint64_t Count = Element && Element->Size != 0 ? Where->Size / Element->Size : 0;
     Text += addressText(Pointer) + " " +
             label(Where->Space, Count ? counted(Count, "element") : counted(Where->Size, "byte"));
@@ -181,6 +172,7 @@ private:
     endList(Shown);
     Open.pop_back();
   }
+
   void printContents(const Shape &Type, const char *Value) {
     switch (Type.Kind) {
     case Form::Opaque:
@@ -191,7 +183,8 @@ private:
     case Form::Unsigned:
     case Form::Character:
     case Form::Enum:
-      return printInteger(Type, loadBits(Value, 0, Type.Size * 8));
+      Text += integerText(Type, loadBits(Value, 0, Type.Size * 8));
+      return;
     case Form::Floating:
       Text += floatingText(Type, Value);
       return;
@@ -222,34 +215,12 @@ private:
     }
   }
 
-  void printInteger(const Shape &Type, const APInt &Value) {
-    if (Type.Kind != Form::Enum) {
-      Text += integerText(Type, Value);
-      return;
-    }
-    const bool IsSigned = Type.Parts[0].Position != 0;
-    const APInt Wide = IsSigned ? Value.sextOrTrunc(64) : Value.zextOrTrunc(64);
-    ListSeparator Or(" ? ");
-    for (const ShapePart &Enumerator : drop_begin(Type.Parts))
-      if (Enumerator.Position == Wide.getZExtValue())
-        Text += (Twine(Or) + "(" + Enumerator.Name + ")").str();
-    Text += " : (" + Type.Name + ") " + toString(Value, 10, IsSigned);
-  }
-
-  void printAddress(const char *Pointer) {
-    if (!Pointer)
-      Text += "nullptr";
-    else
-      Text += addressText(Pointer) + (isMapped(Pointer) ? "" : " <invalid memory address>");
-  }
-
   void printTerminated(const Shape &Character, const char *Start) {
     const std::string Bytes = readSafely(Start, (MaxCharacters + 1) * Character.Size);
     if (Bytes.size() < Character.Size)
       return printPointer(Start, &Character);
     size_t Count = 0;
-    while ((Count + 1) * Character.Size <= Bytes.size() &&
-           !loadBits(&Bytes[Count * Character.Size], 0, Character.Size * 8).isZero())
+    while ((Count + 1) * Character.Size <= Bytes.size() && !isNull(Character, Bytes.data(), Count))
       ++Count;
     printString(Character, Bytes.data(), Count);
   }
@@ -258,7 +229,7 @@ private:
     if (Element.Kind == Form::Character && Element.IsText) {
       // Cling leaves out up to two final nulls.
       for (int Dropped = 0; Dropped < 2 && Count > 0; ++Dropped)
-        Count -= loadBits(Start + (Count - 1) * Element.Size, 0, Element.Size * 8).isZero();
+        Count -= isNull(Element, Start, Count - 1);
       return printString(Element, Start, Count);
     }
     size_t Index = 0;
@@ -276,7 +247,7 @@ private:
       if (!Field.Name.empty())
         Text += Field.Name + " = ";
       if (Field.Width)
-        printInteger(part(Index), loadBits(Value, Field.Position, Field.Width));
+        Text += integerText(part(Index), loadBits(Value, Field.Position, Field.Width));
       else
         print(part(Index), Value + Field.Position / 8);
     }
@@ -285,7 +256,7 @@ private:
 
   const std::vector<Shape> &Shapes;
   ArrayRef<void *> Functions;
-  RemoteMemory *Remote;
+  DeviceMemory *Remote;
   /// From the copy that is being printed to where it came from.
   ptrdiff_t ToOriginal = 0;
   bool FollowsPointer = false;

@@ -1,23 +1,37 @@
-// Reads device memory for the value printer.
+// Finds and reads what is in a device's memory, for showing it.
 #pragma once
 
-#include "executor/ValuePrinter.h"
-#include "executor/cuda/Device.h"
+#include "llvm/Support/Error.h"
+#include <optional>
 
 namespace curepl {
 
-class DeviceMemory final : public RemoteMemory {
+class Device;
+
+struct DeviceRegion {
+  const char *Start;
+  /// From there to the end of the allocation or variable.
+  uint64_t Size;
+  /// Such as "device".
+  llvm::StringRef Space;
+};
+
+/// Given a place in a device variable's host shadow, the same place in the variable. Nothing for
+/// any other address.
+llvm::Expected<std::optional<DeviceRegion>> findBehindShadow(Device &Cuda, const void *Address);
+
+/// For the value printer, which user code calls: a failure is thrown as an InputFailure.
+class DeviceMemory {
 public:
   /// If `Waits`, the first read waits for the work that may still be writing.
   DeviceMemory(Device &Cuda, bool Waits) : Cuda(Cuda), Waits(Waits) {}
 
-  std::optional<Region> regionAt(const void *Address) override;
-  Region variableAt(const void *InShadow) override;
-  std::string read(const char *Address, size_t Size) override;
+  /// Nothing for host memory.
+  std::optional<DeviceRegion> regionAt(const void *Address) const;
+  DeviceRegion variableAt(const void *InShadow) const;
+  std::string read(const char *Address, size_t Size);
 
 private:
-  void check(cudaError_t Status) const;
-
   Device &Cuda;
   bool Waits;
 };

@@ -2,6 +2,7 @@
 
 #include "executor/ScalarText.h"
 #include "executor/cuda/Device.h"
+#include "executor/cuda/DeviceMemory.h"
 #include "executor/display/Markup.h"
 #include "support/Error.h"
 #include "support/OwnMemory.h"
@@ -80,17 +81,14 @@ Error Source::locate() {
   if (!Cuda)
     return Error::success();
   const size_t Size = Count * stride();
-  const char *Shadow = Cuda->Modules.shadowHolding(Start);
-  const DeviceModules::VariableInfo Variable = Cuda->Modules.findVariable(Shadow);
-  if (const size_t Offset = Start - Shadow; !Variable.Managed && Offset < Variable.Size) {
+  std::optional<DeviceRegion> Variable;
+  if (Error Failed = findBehindShadow(*Cuda, Start).moveInto(Variable))
+    return unreadable(toString(std::move(Failed)));
+  if (Variable) {
     Where = Place::DeviceVariable;
-    if (Offset + Size > Variable.Size)
+    if (Size > Variable->Size)
       return unreadable("the device variable is smaller");
-    void *Storage = nullptr;
-    if (Error Failed =
-            Cuda->Api->check(CUDA_API(*Cuda->Api, cudaGetSymbolAddress)(&Storage, Variable.Key)))
-      return unreadable(toString(std::move(Failed)));
-    Start = static_cast<const char *>(Storage) + Offset;
+    Start = Variable->Start;
   } else if (isKnownTo(*Cuda->Api, Start)) {
     Where = Place::Runtime;
     if (!isKnownTo(*Cuda->Api, Start + Size - 1))
