@@ -3,6 +3,7 @@
 #include "compiler/frontend/LambdaCaptures.h"
 #include "compiler/frontend/UserDeclarations.h"
 #include "compiler/frontend/ValueCapture.h"
+#include "compiler/frontend/VersionTags.h"
 #include "support/SymbolNames.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -201,9 +202,7 @@ void InputParser::addStatement(SourceLocation Start, llvm::function_ref<StmtResu
   Function->setIsUsed();
   // The label is its symbol, and the tag sets apart the names of what is declared in it.
   Function->addAttr(AsmLabelAttr::CreateImplicit(AST, (StatementPrefix + Id).str()));
-  const std::string Tag = (VersionTagPrefix + Id).str();
-  StringRef Tags[] = {Tag};
-  Function->addAttr(AbiTagAttr::CreateImplicit(AST, Tags, 1));
+  addVersionTag(Function, Id);
   Result.Statements.push_back(Function);
 
   const llvm::SaveAndRestore InStatement(Diagnostics.InStatement, true);
@@ -298,10 +297,7 @@ void InputParser::parseDeclaration() {
     if (auto *PerThread = dyn_cast<VarDecl>(Each);
         PerThread && PerThread->getTLSKind() == VarDecl::TLS_Dynamic && Current &&
         !PerThread->isTemplated() && PerThread->isThisDeclarationADefinition())
-      addStatement(PerThread->getLocation(), [&] {
-        return Analysis.BuildDeclRefExpr(PerThread, PerThread->getType().getNonReferenceType(),
-                                         VK_LValue, PerThread->getLocation());
-      });
+      addStatement(PerThread->getLocation(), [&] { return referTo(Analysis, PerThread); });
 
   Decl *Last = withoutLinkage(Result.Declarations.back());
   if (IsUnterminated && isHiddenHead(Last))

@@ -1,6 +1,7 @@
 #include "compiler/frontend/Inspection.h"
 
 #include "compiler/frontend/Documentation.h"
+#include "compiler/frontend/UserDeclarations.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
@@ -24,7 +25,7 @@ void forEachVisible(const DeclContext *Scope, bool WithSystem,
     if (Each->isImplicit() || (!WithSystem && Sources.isInSystemHeader(Each->getLocation())))
       continue;
     const auto *Named = dyn_cast<NamedDecl>(Each);
-    if (Named && Named->getIdentifierNamespace() == 0)
+    if (Named && isHidden(Named))
       continue;
     if (Named)
       Visit(Named);

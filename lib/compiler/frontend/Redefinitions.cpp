@@ -1,15 +1,11 @@
 #include "compiler/frontend/Redefinitions.h"
 
+#include "compiler/frontend/Clashes.h"
 #include "compiler/frontend/CudaSymbols.h"
-#include "support/SymbolNames.h"
+#include "compiler/frontend/VersionTags.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclContextInternals.h"
-#include "clang/AST/DeclTemplate.h"
-
-#include "clang/Basic/DiagnosticSema.h"
-#include "clang/Basic/SourceManager.h"
-#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -18,90 +14,6 @@ namespace curepl {
 namespace {
 
 constexpr size_t MaxUsersNamed = 5;
-
-bool pointsAtClash(unsigned NoteID) {
-  return llvm::is_contained<unsigned>(
-      {diag::note_previous_definition, diag::note_previous_declaration, diag::note_previous_use,
-       diag::note_template_prev_declaration, diag::note_template_param_prev_default_arg,
-       diag::note_template_nontype_parm_prev_declaration, diag::note_using_decl_conflict,
-       diag::note_using_decl, diag::note_extern_c_global_conflict,
-       diag::note_previous_namespace_alias},
-      NoteID);
-}
-
-/// A member or a specialisation has no name of its own to hide.
-bool canHide(const NamedDecl *Declaration) {
-  const auto *Function = dyn_cast<FunctionDecl>(Declaration);
-  return Declaration->getDeclContext()->getRedeclContext()->isFileContext() &&
-         !isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(Declaration) &&
-         !(Function && Function->isFunctionTemplateSpecialization());
-}
-
-bool isNestedClassOutOfLine(const NamedDecl *Declaration) {
-  return Declaration->getKind() == Decl::CXXRecord && Declaration->isCXXClassMember() &&
-         Declaration->isOutOfLine() && !Declaration->isTemplated();
-}
-
-/// The body of a constexpr function may already be folded into constants and types.
-bool bindsLate(const FunctionDecl *Function) {
-  return !Function->isConstexpr() && !Function->isTemplated();
-}
-
-bool canReopen(const NamedDecl *Declaration) {
-  if (const auto *Variable = dyn_cast<VarDecl>(Declaration))
-    return Variable->isStaticDataMember() && Variable->isOutOfLine() && !Variable->isTemplated();
-  const FunctionDecl *Function = Declaration->getAsFunction();
-  if (!Function || !(Function->doesThisDeclarationHaveABody() ||
-                     (Function->isDefaulted() && Function->isOutOfLine())))
-    return false;
-  // What cannot be hidden has no other way.
-  return !canHide(Declaration) ||
-         (bindsLate(Function) && !Function->getDeclaredReturnType()->getContainedDeducedType());
-}
-
-bool hasCLinkage(const NamedDecl *Declaration) {
-  if (const auto *Function = dyn_cast<FunctionDecl>(Declaration))
-    return Function->isExternC() || Function->isMain();
-  const auto *Variable = dyn_cast<VarDecl>(Declaration);
-  return Variable && Variable->isExternC();
-}
-
-void addVersionTag(NamedDecl *Declaration, unsigned Input) {
-  if (auto *Template = dyn_cast<TemplateDecl>(Declaration))
-    Declaration = Template->getTemplatedDecl();
-  else if (auto *Typedef = dyn_cast<TypedefNameDecl>(Declaration))
-    Declaration = Typedef->getAnonDeclWithTypedefName();
-  if (!isa_and_nonnull<FunctionDecl, VarDecl, TagDecl>(Declaration))
-    return;
-
-  // The mangler reads the tags of the first declaration only.
-  Decl *First = Declaration->getCanonicalDecl();
-  const std::string Version = (VersionTagPrefix + Twine(Input)).str();
-  SmallVector<StringRef> Tags{Version};
-  if (const auto *Existing = First->getAttr<AbiTagAttr>())
-    llvm::copy_if(Existing->tags(), std::back_inserter(Tags),
-                  [](StringRef Tag) { return !Tag.starts_with(VersionTagPrefix); });
-  First->dropAttr<AbiTagAttr>();
-  First->addAttr(AbiTagAttr::CreateImplicit(First->getASTContext(), Tags.data(), Tags.size()));
-}
-
-/// Tags the declaration, and with it the instances that this input has already made of it.
-void giveOwnSymbols(NamedDecl *Declaration, unsigned Input) {
-  addVersionTag(Declaration, Input);
-  const auto TagInstances = [Input](auto *Template) {
-    if (Template)
-      for (NamedDecl *Instance : Template->specializations())
-        addVersionTag(Instance, Input);
-  };
-  TagInstances(dyn_cast<FunctionTemplateDecl>(Declaration));
-  TagInstances(dyn_cast<ClassTemplateDecl>(Declaration));
-  TagInstances(dyn_cast<VarTemplateDecl>(Declaration));
-  if (!hasCLinkage(Declaration))
-    return;
-  const std::string Label = (Declaration->getName() + VersionSuffix + Twine(Input)).str();
-  for (Decl *Each : Declaration->redecls())
-    Each->addAttr(AsmLabelAttr::CreateImplicit(Each->getASTContext(), Label));
-}
 
 /// `struct Outer::Inner {...}` needs a declaration in Outer.
 CXXRecordDecl *declareAfresh(CXXRecordDecl *Old) {
@@ -134,25 +46,7 @@ const FunctionDecl *findSuccessor(const NamedDecl *Hidden, ArrayRef<NamedDecl *>
 } // namespace
 
 std::optional<Amendment> Redefinitions::mend(const Diagnostic &Note, unsigned ErrorID) const {
-  if (!Allowed || !pointsAtClash(Note.getID()) ||
-      !Note.getDiags()->getDiagnosticIDs()->isDefaultMappingAsError(ErrorID))
-    return std::nullopt;
-  const NamedDecl *Old = Earlier.at(Note.getLocation());
-  if (!Old) {
-    if (ErrorID != diag::err_redefinition_different_kind || Note.getLocation().isInvalid())
-      return std::nullopt;
-    const SourceManager &Sources = AST.getSourceManager();
-    SmallString<32> Buffer;
-    return Amendment{Amendment::Action::HideGlobalName,
-                     Lexer::getSpelling(Sources.getSpellingLoc(Note.getLocation()), Buffer, Sources,
-                                        AST.getLangOpts())
-                         .str()};
-  }
-  if (ErrorID == diag::err_redefinition && canReopen(Old))
-    return Amendment{Amendment::Action::Reopen, UserDeclarations::keyOf(Old)};
-  if (canHide(Old) || Specialisations::canWithdraw(Old) || isNestedClassOutOfLine(Old))
-    return Amendment{Amendment::Action::Hide, UserDeclarations::keyOf(Old)};
-  return std::nullopt;
+  return Allowed ? mendClash(Note, ErrorID, Earlier, AST) : std::nullopt;
 }
 
 void Redefinitions::hide(NamedDecl *Declaration) {
@@ -165,7 +59,7 @@ void Redefinitions::hide(NamedDecl *Declaration) {
     if (declaresSameEntity(Alias->getTargetDecl(), Declaration))
       Alias->clearIdentifierNamespace();
   ReusedNames.insert(Declaration->getDeclName());
-  // No lookup finds a declaration that is in no identifier namespace.
+  // No lookup finds a declaration that is in no identifier namespace; see isHidden.
   for (Decl *Each : Declaration->redecls())
     Each->clearIdentifierNamespace();
   // Except the search for extern "C" clashes, which has a table of its own.
@@ -222,7 +116,7 @@ void Redefinitions::displace(ArrayRef<Amendment> Amendments, unsigned Input) {
       continue;
     hide(Old);
     if (isNestedClassOutOfLine(Old))
-      addVersionTag(declareAfresh(cast<CXXRecordDecl>(Old)), Input);
+      addVersionTag(declareAfresh(cast<CXXRecordDecl>(Old)), Twine(Input));
   }
   for (const Amendment &Each : Amendments)
     if (NamedDecl *Old = Earlier.find(Each.Subject);
@@ -254,7 +148,7 @@ void Redefinitions::settleReopened(const Reopened &Old, unsigned Input,
                                    std::vector<Rebinding> &Rebindings) {
   if (auto *Variable = dyn_cast<VarDecl>(Old.Definition)) {
     if (Variable->getDefinition())
-      addVersionTag(Variable, Input);
+      addVersionTag(Variable, Twine(Input));
     return;
   }
   auto *Function = cast<FunctionDecl>(Old.Definition);
@@ -272,7 +166,7 @@ void Redefinitions::settleReopened(const Reopened &Old, unsigned Input,
   if (Function->isTemplated())
     return;
   const std::vector<std::string> OldSymbols = symbolNames(Function);
-  addVersionTag(Function, Input);
+  addVersionTag(Function, Twine(Input));
   rebind(OldSymbols, New, Rebindings);
 }
 
@@ -322,7 +216,6 @@ void Redefinitions::hideNamesakes(const TagDecl *Tag) {
 
 std::vector<Rebinding> Redefinitions::settle(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
   for (NamedDecl *New : Declarations) {
-
     const auto *Decomposition = dyn_cast<DecompositionDecl>(New);
     const auto IsReused = [this](const NamedDecl *Named) {
       return ReusedNames.contains(Named->getDeclName());

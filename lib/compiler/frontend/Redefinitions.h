@@ -20,8 +20,7 @@ public:
   Redefinitions(clang::ASTContext &AST, Emitter &Code, bool Allowed)
       : AST(AST), Code(Code), Allowed(Allowed), Mangler(AST.createMangleContext()) {}
 
-  /// What would mend the error with ID `ErrorID`, if `Note` points at an earlier input's
-  /// declaration.
+  /// See mendClash.
   std::optional<Amendment> mend(const clang::Diagnostic &Note, unsigned ErrorID) const;
 
   const UserDeclarations &earlier() const { return Earlier; }

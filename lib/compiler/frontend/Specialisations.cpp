@@ -1,8 +1,7 @@
 #include "compiler/frontend/Specialisations.h"
 
-#include "support/SymbolNames.h"
+#include "compiler/frontend/VersionTags.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -36,7 +35,6 @@ template struct TableAccess<Partial,
                             &Table<Partial>::Set, &Table<Partial>::Vector>;
 template struct TableAccess<Variable, &VarTemplateDecl::getSpecializations, &Table<Variable>::Set,
                             &Table<Variable>::Vector>;
-
 template struct TableAccess<PartialVariable,
                             static_cast<Table<PartialVariable> &(VarTemplateDecl::*)() const>(
                                 &VarTemplateDecl::getPartialSpecializations),
@@ -56,9 +54,7 @@ template <class Pattern, class Specialisation> void dropWithInstances(Specialisa
 template <class Template, class Entity>
 Template *createTaggedCopy(Template *Original, Entity *Pattern, unsigned Input) {
   ASTContext &AST = Original->getASTContext();
-  const std::string Version = (VersionTagPrefix + Twine(Input)).str();
-  StringRef Tags[] = {Version};
-  Pattern->addAttr(AbiTagAttr::CreateImplicit(AST, Tags, 1));
+  addVersionTag(Pattern, Twine(Input));
   TemplateParameterList *Parameters = Original->getTemplateParameters();
   DeclContext *Owner = Parameters->getParam(0)->getDeclContext();
   auto *Copy = Template::Create(AST, Original->getDeclContext(), Original->getLocation(),

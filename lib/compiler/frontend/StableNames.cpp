@@ -12,6 +12,8 @@ using namespace clang;
 namespace curepl {
 
 void UnnamedTypes::add(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
+  // One use of a macro may declare several, and so may one offset in two headers.
+  llvm::SmallDenseMap<unsigned, unsigned> CountAt;
   for (NamedDecl *Declaration : Declarations) {
     auto *Tag = dyn_cast<TagDecl>(Declaration);
     const auto *Class = dyn_cast<CXXRecordDecl>(Declaration);
@@ -20,9 +22,9 @@ void UnnamedTypes::add(ArrayRef<NamedDecl *> Declarations, unsigned Input) {
       continue;
     ASTContext &AST = Tag->getASTContext();
     const SourceLocation Location = AST.getSourceManager().getExpansionLoc(Tag->getLocation());
+    const unsigned Offset = AST.getSourceManager().getFileOffset(Location);
     const std::string Name =
-        ("unnamed_" + Twine(Input) + "_" + Twine(AST.getSourceManager().getFileOffset(Location)))
-            .str();
+        ("unnamed_" + Twine(Input) + "_" + Twine(Offset) + "_" + Twine(CountAt[Offset]++)).str();
     Names.emplace_back(
         Tag,
         TypedefDecl::Create(AST, Tag->getDeclContext(), Location, Location, &AST.Idents.get(Name),

@@ -13,7 +13,7 @@ namespace {
 bool isStale(const NamedDecl *Old, const NamedDecl *New) {
   const FunctionDecl *Before = Old->getAsFunction();
   const FunctionDecl *Now = New->getAsFunction();
-  if (Old->getKind() != New->getKind() ||
+  if (Old->getKind() != New->getKind() || Before->isVariadic() != Now->isVariadic() ||
       ASTContext::hasSameType(Before->getType(), Now->getType()))
     return false;
   // Templates may differ in their heads alone.
@@ -35,11 +35,11 @@ void findStaleOverloads(ArrayRef<NamedDecl *> Declarations, const UserDeclaratio
     if (!New->getAsFunction() || !Home->isFileContext() || New->isInvalidDecl())
       continue;
     for (const NamedDecl *Old : Home->lookup(New->getDeclName())) {
-      if (Earlier.at(Old->getLocation()) != Old || Old->getIdentifierNamespace() == 0 ||
-          !Old->getAsFunction() || declaresSameEntity(Old, New))
+      if (Earlier.at(Old->getLocation()) != Old || isHidden(Old) || !Old->getAsFunction() ||
+          declaresSameEntity(Old, New))
         continue;
       if (isStale(Old, New))
-        Reply.Amendments.push_back({Amendment::Action::Hide, UserDeclarations::keyOf(Old)});
+        Reply.Amendments.push_back({Amendment::Action::Hide, Earlier.keyOf(Old)});
       else if (Old->getAsFunction()->hasAttr<CUDAGlobalAttr>() &&
                !New->getAsFunction()->isFunctionTemplateSpecialization())
         Reply.Notes.push_back(

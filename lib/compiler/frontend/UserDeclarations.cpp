@@ -85,18 +85,22 @@ std::vector<NamedDecl *> userDeclarationsIn(ArrayRef<Decl *> Roots) {
   return Found;
 }
 
-std::string UserDeclarations::keyOf(const NamedDecl *Declaration) {
+void UserDeclarations::addKey(NamedDecl *Declaration) {
   const SourceManager &Sources = Declaration->getASTContext().getSourceManager();
   const SourceLocation Location = Sources.getExpansionLoc(Declaration->getLocation());
-  return (Sources.getBufferName(Location) + ":" + Twine(Sources.getFileOffset(Location)) + ":" +
-          Declaration->getNameAsString())
-      .str();
+  std::string Key = (Sources.getBufferName(Location) + ":" +
+                     Twine(Sources.getFileOffset(Location)) + ":" + Declaration->getNameAsString())
+                        .str();
+  // Overloads share a place if one macro declares them, or if their file was read again.
+  while (ByKey.contains(Key))
+    Key += '+';
+  Keys[Declaration] = ByKey.try_emplace(Key, Declaration).first->first();
 }
 
 void UserDeclarations::add(ArrayRef<NamedDecl *> Declarations) {
   for (NamedDecl *Declaration : Declarations) {
     ByLocation[Declaration->getLocation()] = Declaration;
-    ByKey[keyOf(Declaration)] = Declaration;
+    addKey(Declaration);
     // Some clashes point at a parameter, or at the head of a template.
     if (const FunctionDecl *Function = Declaration->getAsFunction())
       for (const ParmVarDecl *Parameter : Function->parameters())

@@ -97,6 +97,15 @@ Expr *valueOf(Sema &Analysis, Expr *Statement) {
 
 } // namespace
 
+Expr *referTo(Sema &Analysis, VarDecl *Variable) {
+  return Analysis.BuildDeclRefExpr(Variable, Variable->getType().getNonReferenceType(), VK_LValue,
+                                   Variable->getLocation());
+}
+
+StmtResult printVariable(Sema &Analysis, VarDecl *Variable) {
+  return callPrinter(Analysis, referTo(Analysis, Variable));
+}
+
 StmtResult printExpression(Sema &Analysis, Expr *Statement) {
   return Statement->containsErrors() ? Statement
                                      : callPrinter(Analysis, valueOf(Analysis, Statement));
@@ -125,21 +134,13 @@ bool defineDescribers(Sema &Analysis) {
 
   FunctionDecl *Instance = *Found;
   const Sema::SynthesizedFunctionScope Defining(Analysis, Instance);
-  ParmVarDecl *Value = Instance->getParamDecl(0);
   const SourceLocation Location = Instance->getLocation();
-  Expr *Use =
-      Analysis.BuildDeclRefExpr(Value, Value->getType().getNonReferenceType(), VK_LValue, Location);
-  const StmtResult Call = callPrinter(Analysis, Use, /*WithType=*/false);
+  const StmtResult Call =
+      callPrinter(Analysis, referTo(Analysis, Instance->getParamDecl(0)), /*WithType=*/false);
   Stmt *Body = Call.isUsable() ? Call.get() : new (AST) NullStmt(Location);
   Instance->setBody(CompoundStmt::Create(AST, {Body}, {}, Location, Location));
   Analysis.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Instance));
   return true;
-}
-
-StmtResult printVariable(Sema &Analysis, VarDecl *Variable) {
-  return callPrinter(Analysis,
-                     Analysis.BuildDeclRefExpr(Variable, Variable->getType().getNonReferenceType(),
-                                               VK_LValue, Variable->getLocation()));
 }
 
 } // namespace curepl
