@@ -1,5 +1,6 @@
 #include "compiler/frontend/DiagnosticCollector.h"
 
+#include "compiler/frontend/EarlierTypes.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
@@ -30,6 +31,15 @@ private:
 
   StringRef GeneratedFile;
 };
+
+std::string renderWithoutPlace(DiagnosticsEngine::Level Level, StringRef Message, bool Colour) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Out.enable_colors(Colour);
+  TextDiagnostic::printDiagnosticLevel(Out, Level, Colour);
+  Out << Message << '\n';
+  return Text;
+}
 
 Severity severityOf(DiagnosticsEngine::Level Level) {
   switch (Level) {
@@ -84,19 +94,16 @@ std::string DiagnosticCollector::render(DiagnosticsEngine::Level Level, const Di
   const StringRef Flag = Info.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(Info.getID());
   if (!Flag.empty())
     Message += (" [-W" + Flag + "]").str();
+  if (!Language || Info.getLocation().isInvalid() ||
+      placeOf(Info.getSourceManager(), Info.getLocation()).File == GeneratedFile)
+    return renderWithoutPlace(Level, Message, Options.ShowColors);
 
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   Out.enable_colors(Options.ShowColors);
-  if (Language && Info.getLocation().isValid() &&
-      placeOf(Info.getSourceManager(), Info.getLocation()).File != GeneratedFile) {
-    InputRenderer(Out, *Language, Options, GeneratedFile)
-        .emitDiagnostic(FullSourceLoc(Info.getLocation(), Info.getSourceManager()), Level, Message,
-                        Info.getRanges(), Info.getFixItHints());
-  } else {
-    TextDiagnostic::printDiagnosticLevel(Out, Level, Options.ShowColors);
-    Out << Message << '\n';
-  }
+  InputRenderer(Out, *Language, Options, GeneratedFile)
+      .emitDiagnostic(FullSourceLoc(Info.getLocation(), Info.getSourceManager()), Level, Message,
+                      Info.getRanges(), Info.getFixItHints());
   return Text;
 }
 
@@ -131,6 +138,19 @@ void DiagnosticCollector::HandleDiagnostic(DiagnosticsEngine::Level Level, const
   if (Info.getLocation().isValid())
     Result.Place = placeOf(Info.getSourceManager(), Info.getLocation());
   Result.Rendered = render(Level, Info, Result.Message);
+  // Tests written for Cling expect no such note.
+  if (Errors > 0 && !Verify)
+    for (const std::string &Sentence : explainEarlierTypes(Info))
+      addNoteOnce(Sentence);
+}
+
+void DiagnosticCollector::addNoteOnce(const std::string &Message) {
+  if (std::ranges::count(Diagnostics, Message, &CompilerDiagnostic::Message) == 0)
+    Diagnostics.push_back(
+        {Severity::Note,
+         {},
+         Message,
+         renderWithoutPlace(DiagnosticsEngine::Note, Message, Options.ShowColors)});
 }
 
 bool DiagnosticCollector::HandleComment(Preprocessor &Source, SourceRange Comment) {

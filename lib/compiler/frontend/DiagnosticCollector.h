@@ -37,6 +37,7 @@ private:
   bool isWanted(clang::DiagnosticsEngine::Level Level, const clang::Diagnostic &Info);
   std::string render(clang::DiagnosticsEngine::Level Level, const clang::Diagnostic &Info,
                      std::string Message);
+  void addNoteOnce(const std::string &Message);
 
   clang::DiagnosticOptions &Options;
   const clang::LangOptions *Language = nullptr;
