@@ -3,6 +3,7 @@
 #include "compiler/frontend/Documentation.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Sema/CodeCompleteConsumer.h"
+#include "clang/Sema/Lookup.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCodeCompletion.h"
 
@@ -46,6 +47,15 @@ private:
   CodeCompletionTUInfo Info;
 };
 
+void revealIntrinsics(Sema &Analysis) {
+  // Only a debugger is offered the reserved names of system headers, such as __shfl_sync.
+  const_cast<LangOptions &>(Analysis.getLangOpts()).DebuggerSupport = true;
+  // No header declares this one, and Clang does so only at its first use.
+  LookupResult Barrier(Analysis, &Analysis.getASTContext().Idents.get("__syncthreads"), {},
+                       Sema::LookupOrdinaryName);
+  Analysis.LookupName(Barrier, Analysis.TUScope, /*AllowBuiltinCreation=*/true);
+}
+
 void visitCandidates(Sema &Analysis, InputParser &Parser, StringRef Text, Visitor Visit) {
   Preprocessor &Source = Analysis.getPreprocessor();
   // A completion point has to be in a file.
@@ -54,9 +64,16 @@ void visitCandidates(Sema &Analysis, InputParser &Parser, StringRef Text, Visito
   Source.getSourceManager().overrideFileContents(File, llvm::MemoryBuffer::getMemBufferCopy(Text));
   Source.SetCodeCompletionPoint(File, Text.count('\n') + 1, Text.size() - Text.rfind('\n'));
 
+  revealIntrinsics(Analysis);
   Collector Found(Visit);
   Analysis.CodeCompletion().CodeCompleter = &Found;
   Parser.parse({.Text = ("#include \"" + CompletionFile + "\"").str(), .PrintValue = false});
+}
+
+/// The implementation's own names are offered only to someone who has typed their underscores.
+bool isWorthOffering(StringRef Name, StringRef Stem) {
+  const size_t Underscores = Name.starts_with("__") ? 2 : Name.starts_with("_");
+  return Stem.size() >= Underscores && !Name.starts_with("__curepl");
 }
 
 } // namespace
@@ -65,9 +82,7 @@ std::vector<std::string> completeAtEnd(Sema &Analysis, InputParser &Parser, Stri
   std::vector<std::string> Names;
   visitCandidates(Analysis, Parser, Text,
                   [&](const CodeCompletionResult &Result, StringRef Name, StringRef Stem) {
-                    // The implementation's own names are offered only to someone who has begun one.
-                    if ((!Name.starts_with("_") || !Stem.empty()) &&
-                        !Name.starts_with("__curepl") &&
+                    if (isWorthOffering(Name, Stem) &&
                         Result.Availability != CXAvailability_NotAccessible)
                       Names.push_back(Name.str());
                   });

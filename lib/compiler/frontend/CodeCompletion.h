@@ -1,3 +1,4 @@
+// Answers Tab and Shift-Tab, by parsing the text up to a completion point of Clang's.
 #pragma once
 
 #include "compiler/frontend/InputParser.h"

@@ -65,6 +65,19 @@ class Code(KernelCase):
         self.assertEqual(reply["matches"], ["length"])
         self.assertEqual(code[reply["cursor_start"] : reply["cursor_end"]], "le")
 
+    def test_reserved_names_need_their_underscores(self):
+        def matches(code):
+            return self.client.complete(code, reply=True)["content"]["matches"]
+
+        self.run_cell("#include <cuda_fp16.h>")
+        for name in ["__syncthreads", "__shfl_sync", "__float2half"]:
+            self.assertIn(name, matches("__global__ void k() { " + name[:-2]))
+            text = self.client.inspect(name, reply=True)["content"]["data"]["text/plain"]
+            self.assertIn(name + "(", text)
+        self.assertIn("_Exit", matches("_"))
+        self.assertFalse([name for name in matches("_") if name.startswith("__")])
+        self.assertEqual(matches("__curepl"), [])
+
     def test_inspection(self):
         self.run_cell(
             "/// Doubles\n/// each.\n__global__ void twice(int *p) {}\nauto ratio = 1.5f;"
