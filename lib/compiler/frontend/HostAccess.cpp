@@ -9,6 +9,17 @@ using namespace clang;
 namespace curepl {
 namespace {
 
+/// For a constructor or an operator. An empty class has nothing to get wrong.
+bool copiesBytes(const CXXMethodDecl *Method) {
+  return Method && Method->isTrivial() && !Method->getParent()->isEmpty();
+}
+
+/// Only an array is known to point into itself.
+const VarDecl *deviceArrayOf(const Expr *Pointer) {
+  return Pointer->IgnoreParenImpCasts()->getType()->isArrayType() ? deviceVariableOf(Pointer)
+                                                                  : nullptr;
+}
+
 class AccessFinder : public ConstEvaluatedExprVisitor<AccessFinder> {
 public:
   AccessFinder(const ASTContext &AST, DiagnosticsEngine::Level Level)
@@ -23,12 +34,33 @@ public:
   void VisitUnaryOperator(const UnaryOperator *Operator) {
     check(Operator, Operator->isIncrementDecrementOp(), Operator->getSubExpr());
   }
+  void VisitCXXConstructExpr(const CXXConstructExpr *Construction) {
+    const bool Copies =
+        Construction->getNumArgs() == 1 && copiesBytes(Construction->getConstructor());
+    check(Construction, Copies, Copies ? Construction->getArg(0) : nullptr);
+  }
+  void VisitCXXOperatorCallExpr(const CXXOperatorCallExpr *Call) {
+    if (!copiesBytes(dyn_cast_or_null<CXXMethodDecl>(Call->getDirectCallee())))
+      return VisitCallExpr(Call);
+    for (const Expr *Side : Call->arguments())
+      if (!report(Side))
+        Visit(Side);
+  }
+  void VisitCXXForRangeStmt(const CXXForRangeStmt *Loop) {
+    check(Loop, true, Loop->getRangeInit());
+  }
 
 private:
-  void check(const Expr *Whole, bool Accesses, const Expr *Operand) {
-    const VarDecl *Variable = Accesses ? deviceVariableOf(Operand) : nullptr;
+  void check(const Stmt *Whole, bool Accesses, const Expr *Operand) {
+    if (!Accesses || !report(Operand))
+      VisitStmt(Whole);
+  }
+
+  /// False if there is nothing wrong with accessing it.
+  bool report(const Expr *Operand) {
+    const VarDecl *Variable = deviceVariableOf(Operand);
     if (!Variable || Variable->isUsableInConstantExpressions(Context))
-      return VisitStmt(Whole);
+      return false;
     DiagnosticsEngine &Diagnostics = Context.getDiagnostics();
     Diagnostics.Report(Operand->getExprLoc(),
                        Diagnostics.getCustomDiagID(
@@ -36,6 +68,7 @@ private:
                            "host code cannot read or write %0, which is on the device; use "
                            "cudaMemcpyFromSymbol or cudaMemcpyToSymbol, or make it __managed__"))
         << Variable;
+    return true;
   }
 
   DiagnosticsEngine::Level Level;
@@ -46,11 +79,11 @@ private:
 const VarDecl *deviceVariableOf(const Expr *Value) {
   Value = Value->IgnoreParenImpCasts();
   if (const auto *Member = dyn_cast<MemberExpr>(Value))
-    return Member->isArrow() ? nullptr : deviceVariableOf(Member->getBase());
+    return (Member->isArrow() ? deviceArrayOf : deviceVariableOf)(Member->getBase());
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Value))
-    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType()
-               ? deviceVariableOf(Element->getBase())
-               : nullptr;
+    return deviceArrayOf(Element->getBase());
+  if (const auto *Operator = dyn_cast<UnaryOperator>(Value))
+    return Operator->getOpcode() == UO_Deref ? deviceArrayOf(Operator->getSubExpr()) : nullptr;
   const auto *Use = dyn_cast<DeclRefExpr>(Value);
   const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
   return Variable && isDeviceVariable(Variable) && !isManaged(Variable) ? Variable : nullptr;
