@@ -39,10 +39,7 @@ void FunctionPointers::numberFunctions(Module &Module) {
             .first->second;
     Constant *Pointer = ConstantExpr::getIntToPtr(
         ConstantInt::get(Type::getInt64Ty(Module.getContext()), Number), Each.getType());
-    Each.replaceUsesWithIf(Pointer, [](const Use &Operand) {
-      const auto *Call = dyn_cast<CallBase>(Operand.getUser());
-      return !Call || !Call->isCallee(&Operand);
-    });
+    Each.replaceUsesWithIf(Pointer, std::not_fn(isCallee));
   }
 }
 

@@ -62,17 +62,13 @@ struct IrComments : AssemblyAnnotationWriter {
 SymbolSet findFunctions(DefinitionStore &Store, StringRef Name) {
   Name.consume_front("::");
   const std::string Wanted = withoutSpaces(Name);
+  const StringRef Bare = Name.take_front(Name.find_first_of("<(")).trim();
+  const Regex Named("^([^(<]*[ *&:])?" + Regex::escape(Bare) + "($|[(<])");
   // A shadowed function has the name of the one that took its place, which comes later.
   std::map<std::string, Symbol *> BySignature;
   for (Symbol *Each : Store.definedFunctions()) {
     const std::string Full = sourceName(Each->Name);
-    const Regex Named(
-        "^([^(<]*[ *&:])?" +
-        Regex::escape(
-            Name.take_until([](char Letter) { return Letter == '<' || Letter == '('; }).trim()) +
-        "($|[(<])");
-    const std::string Compact = withoutSpaces(Full);
-    if (Named.match(Full) && Compact.find(Wanted) != std::string::npos)
+    if (Named.match(Full) && withoutSpaces(Full).find(Wanted) != std::string::npos)
       BySignature[Full] = Each;
   }
   return {from_range, make_second_range(BySignature)};

@@ -12,12 +12,6 @@ using namespace clang;
 namespace curepl {
 namespace {
 
-/// Clang adds __constant__ to every constexpr variable by itself.
-template <class Attribute> bool isWritten(const VarDecl *Variable) {
-  const auto *Found = Variable->getAttr<Attribute>();
-  return Found && !Found->isImplicit();
-}
-
 class SharedNameReleaser : public DynamicRecursiveASTVisitor {
 public:
   bool VisitVarDecl(VarDecl *Variable) override {

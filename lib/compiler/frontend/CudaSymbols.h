@@ -7,6 +7,12 @@
 
 namespace curepl {
 
+/// Clang adds attributes by itself too, such as __constant__ to every constexpr variable.
+template <class Attribute> bool isWritten(const clang::Decl *Declaration) {
+  const auto *Found = Declaration->getAttr<Attribute>();
+  return Found && !Found->isImplicit();
+}
+
 /// Declared __device__, __constant__ or __managed__.
 bool isDeviceVariable(const clang::VarDecl *Variable);
 bool isManaged(const clang::VarDecl *Variable);

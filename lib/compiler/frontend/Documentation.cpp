@@ -184,8 +184,7 @@ std::string paragraph(const Twine &Text, SourceLocation Location, StringRef Comm
 }
 
 template <class Attribute> StringRef ifWritten(const Decl *Declaration, StringRef Spelling) {
-  const auto *Found = Declaration->getAttr<Attribute>();
-  return Found && !Found->isImplicit() ? Spelling : "";
+  return isWritten<Attribute>(Declaration) ? Spelling : "";
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // Things that nvcc accepts and Sema refuses with no way to recover. The linker sends Clang's
 // calls of these checks here (see lib/CMakeLists.txt).
+#include "compiler/frontend/CudaSymbols.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
@@ -74,11 +75,10 @@ void checkInitialiser(SemaCUDA &Cuda, VarDecl *Variable) {
 ExprResult configureLaunch(SemaCUDA &Cuda, Scope *Within, SourceLocation Open,
                            MultiExprArg Arguments, SourceLocation Close) {
   const FunctionDecl *Caller = Cuda.SemaRef.getCurFunctionDecl(/*AllowLambda=*/true);
-  const auto *OnDevice = Caller ? Caller->getAttr<CUDADeviceAttr>() : nullptr;
   auto &Language = const_cast<LangOptions &>(Cuda.getLangOpts());
   const bool WasRelocatable = Language.GPURelocatableDeviceCode;
   // Lambdas and top-level statements are implicitly for both sides, and launch from the host.
-  if ((OnDevice && !OnDevice->isImplicit()) || (Caller && Caller->hasAttr<CUDAGlobalAttr>()))
+  if (Caller && (isWritten<CUDADeviceAttr>(Caller) || Caller->hasAttr<CUDAGlobalAttr>()))
     Language.GPURelocatableDeviceCode = true;
   const ExprResult Configuration = clangConfigureLaunch(Cuda, Within, Open, Arguments, Close);
   Language.GPURelocatableDeviceCode = WasRelocatable;

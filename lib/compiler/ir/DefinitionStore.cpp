@@ -18,7 +18,7 @@ public:
     if (auto *Body = dyn_cast<Function>(&Definition))
       for (const Instruction &Each : instructions(Body))
         for (const Use &Operand : Each.operands())
-          visit(Operand.get(), isa<CallBase>(Each) && cast<CallBase>(Each).isCallee(&Operand));
+          visit(Operand.get(), isCallee(Operand));
   }
 
   SmallMapVector<const GlobalValue *, bool, 8> Found;
@@ -117,6 +117,11 @@ void DefinitionStore::discard(Symbol &Function) {
   forgetUses(Function);
   Function.function()->deleteBody();
   Function.Definition = nullptr;
+}
+
+bool isCallee(const Use &Operand) {
+  const auto *Call = dyn_cast<CallBase>(Operand.getUser());
+  return Call && Call->isCallee(&Operand);
 }
 
 SymbolSet reachableFrom(ArrayRef<Symbol *> Roots,

@@ -56,6 +56,9 @@ private:
   std::vector<std::unique_ptr<llvm::Module>> Modules;
 };
 
+/// Whether the operand is what a call calls. Any other use of a function takes its address.
+bool isCallee(const llvm::Use &Operand);
+
 /// The roots and all that they reach. `Follow` says which uses to go along.
 SymbolSet reachableFrom(llvm::ArrayRef<Symbol *> Roots,
                         llvm::function_ref<bool(const Symbol &, const Symbol::Use &)> Follow);
