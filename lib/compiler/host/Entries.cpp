@@ -37,7 +37,10 @@ void addEntry(Function &Entry, HostCode &Code) {
   const SmallVector<Function *> Callees = calleesOf(Entry);
   const bool RunsStatement =
       Callees.size() == 1 && Callees[0]->getName().starts_with(StatementPrefix);
-  if (!RunsStatement && !Entry.getName().contains("_GLOBAL__")) {
+  // The mangled name of a function in an unnamed namespace has this mark too.
+  const bool CallsInitialisers =
+      Entry.getName().contains("_GLOBAL__") && !Entry.getName().starts_with("_Z");
+  if (!RunsStatement && !CallsInitialisers) {
     Code.Entries.push_back(Entry.getName().str());
     return;
   }

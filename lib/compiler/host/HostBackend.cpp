@@ -9,7 +9,6 @@
 #include "support/SymbolNames.h"
 #include "support/Target.h"
 #include "support/Temps.h"
-#include "llvm/IR/InstrTypes.h"
 
 using namespace llvm;
 
@@ -19,6 +18,8 @@ namespace {
 /// An optimised function with more instructions is not offered to the inliner again.
 constexpr unsigned MaxInlinableSize = 120;
 constexpr uint64_t LargeVariableSize = 1 << 20;
+/// The executor maps a large variable by pages.
+constexpr uint64_t LargeVariableAlignment = 4096;
 
 /// A string literal or the like, whose address means nothing.
 bool isCopiedFreely(const Symbol &Each) {
@@ -147,10 +148,7 @@ void HostBackend::setLinkage(Job &Work, Symbol &Each, Module &Unit) {
     Body->setName(Each.Name + VersionSuffix + Twine(Work.Number));
     Function *First =
         Function::Create(Body->getFunctionType(), GlobalValue::ExternalLinkage, Each.Name, Unit);
-    Body->replaceUsesWithIf(First, [](const Use &Each) {
-      const auto *Call = dyn_cast<CallBase>(Each.getUser());
-      return !Call || !Call->isCallee(&Each);
-    });
+    Body->replaceUsesWithIf(First, std::not_fn(isCallee));
   }
   if (Earlier != Done.end() || Promised.erase(&Each))
     Work.Code.Redirects.push_back({Each.Name.str(), Body->getName().str()});
@@ -163,7 +161,8 @@ void HostBackend::moveOutOfObject(Job &Work, Module &Unit) {
       continue;
     const uint64_t Size = Unit.getDataLayout().getTypeAllocSize(Variable.getValueType());
     const Constant *Value = Variable.getInitializer();
-    if (Size < LargeVariableSize || !(Value->isNullValue() || isa<UndefValue>(Value)))
+    if (Size < LargeVariableSize || Variable.getAlign().valueOrOne() > LargeVariableAlignment ||
+        !(Value->isNullValue() || isa<UndefValue>(Value)))
       continue;
     Work.Code.LargeVariables.push_back({Variable.getName().str(), Size});
     Variable.setInitializer(nullptr);
