@@ -1,3 +1,4 @@
+// What the compiler process asks of the host and the device back end alike.
 #pragma once
 
 #include "compiler/ParsedInput.h"

@@ -1,3 +1,4 @@
+// What the front end hands to a listing, which quotes the source beside the code.
 #pragma once
 
 #include "llvm/ADT/StringMap.h"

@@ -1,8 +1,7 @@
 // Walks library types for the value printer. For a class of the standard library the compiler calls
-// the function here that has the class's name; for any other class it tries `thrustVector`,
-// `thrustPointer`, `map` and `range`. The return type lists the types of the parts, which the
-// executor prints by their index in it. It includes next to nothing, as it is part of every
-// session's start.
+// the function here that has the class's name; for any other class it tries the three `thrust`
+// ones, `map` and `range`. The return type lists the types of the parts, which the executor prints
+// by their index in it. It includes next to nothing, as it is part of every session's start.
 #pragma once
 
 #include <bits/stringfwd.h>

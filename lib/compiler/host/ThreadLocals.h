@@ -1,3 +1,4 @@
+// What thread_local variables need when their code is linked into a running process.
 #pragma once
 
 #include "compiler/ir/DefinitionStore.h"

@@ -1,3 +1,4 @@
+// The width and height that a request gives its values, checked against how many there are.
 #pragma once
 
 #include "curepl/Display.h"

@@ -1,3 +1,4 @@
+// Heat maps: a grid of numbers as colours, with their scale beside it.
 #include "executor/display/Chart.h"
 #include "executor/display/Markup.h"
 #include "executor/display/Png.h"

@@ -1,3 +1,4 @@
+// Histograms. The values are read twice, for their range and for the counts, and never kept.
 #include "executor/display/Chart.h"
 #include "executor/display/Markup.h"
 #include "executor/display/Source.h"

@@ -1,3 +1,4 @@
+// Images: a grid of grey or coloured pixels as a PNG.
 #include "executor/display/Markup.h"
 #include "executor/display/Picture.h"
 #include "executor/display/Png.h"

@@ -1,3 +1,4 @@
+// Writes pixels as a PNG, for the pictures that are too dense for SVG.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
