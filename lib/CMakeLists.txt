@@ -16,10 +16,12 @@ curepl_library(curepl_session session USES curepl_input)
 curepl_library(curepl_frontend compiler/frontend USES curepl_support)
 curepl_library(curepl_compiler compiler compiler/ir compiler/host compiler/device
                USES curepl_frontend cuda_headers ${NVPTXCOMPILER} ${NVFATBIN})
-curepl_library(curepl_cpu_core cpu/ptx cpu/flow cpu/run cpu/check USES curepl_support cuda_headers)
+curepl_library(curepl_cpu_core cpu/ptx cpu/flow cpu/run cpu/check cpu/grid
+               USES curepl_support cuda_headers)
 curepl_library(curepl_cpu_emit cpu/emit USES curepl_cpu_core)
 curepl_library(curepl_cpu cpu cpu/api USES curepl_cpu_emit)
-curepl_library(curepl_executor executor executor/cuda executor/display USES curepl_cpu)
+curepl_library(curepl_executor executor executor/jit executor/faults executor/cuda executor/output
+               executor/display USES curepl_cpu)
 
 target_link_options(curepl_compiler INTERFACE
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")

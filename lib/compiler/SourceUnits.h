@@ -2,7 +2,7 @@
 // their modules are linked into one input, so that device code is optimised across files.
 #pragma once
 
-#include "compiler/ParsedInput.h"
+#include "compiler/ir/ParsedInput.h"
 #include "protocol/CompilerMessages.h"
 #include "llvm/Support/Error.h"
 

@@ -1,7 +1,7 @@
 #include "executor/FaultReport.h"
 
 #include "executor/Libraries.h"
-#include "executor/ScalarText.h"
+#include "executor/output/ScalarText.h"
 #include "support/SymbolNames.h"
 
 using namespace llvm;

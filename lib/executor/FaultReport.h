@@ -1,8 +1,8 @@
 // Puts a fault in user code into words for the session, with the places on its stack.
 #pragma once
 
-#include "executor/FaultGuard.h"
-#include "executor/Jit.h"
+#include "executor/faults/FaultGuard.h"
+#include "executor/jit/Jit.h"
 
 namespace curepl {
 

@@ -2,8 +2,8 @@
 // so the device's time is that of launches in a loop, on whatever stream and by whatever library.
 #pragma once
 
-#include "executor/FaultGuard.h"
 #include "executor/cuda/LaunchWatch.h"
+#include "executor/faults/FaultGuard.h"
 
 namespace curepl {
 

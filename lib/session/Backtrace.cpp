@@ -1,5 +1,6 @@
 #include "session/Backtrace.h"
 
+#include "support/LibraryHeaders.h"
 #include "support/SymbolNames.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -8,11 +9,6 @@ using namespace llvm;
 
 namespace curepl {
 namespace {
-
-/// The frames of library templates between the user's own are rarely of interest.
-bool isLibraryHeader(StringRef File) {
-  return File.contains("/include/c++/") || File.contains("/curepl/prelude/");
-}
 
 /// Line tables name only the functions that take part in inlining.
 std::string functionAt(const object::ObjectFile &Object, const object::SectionRef &Section,
@@ -39,6 +35,7 @@ void describeFrame(const CodeAddress &Frame, StringRef Bytes, std::vector<std::s
       {Frame.Offset, Section->getIndex()}, Wanted);
   for (unsigned Index = 0; Index < Inlined.getNumberOfFrames(); ++Index) {
     const DILineInfo &Place = Inlined.getFrame(Index);
+    // The frames of library templates between the user's own are rarely of interest.
     if (Place.FileName == DILineInfo::BadString || isLibraryHeader(Place.FileName))
       continue;
     std::string Line = "  at " + Place.FileName;

@@ -63,6 +63,12 @@ void collectCompilerFlags(const ArgList &Flags, Options &Session) {
   if (Flags.hasArg(OPT_fast_math))
     Rendered.append({"-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals",
                      "-Xarch_device", "-fapprox-func"});
+  // Clang's driver passes its own flag on only for HIP, and the macro alone misses `<<<>>>`.
+  if (Flags.getLastArgValue(OPT_default_stream) == "per-thread" ||
+      any_of(Flags.getAllArgValues(OPT_define), [](StringRef Macro) {
+        return Macro.split('=').first == "CUDA_API_PER_THREAD_DEFAULT_STREAM";
+      }))
+    Rendered.append({"-Xclang", "-fgpu-default-stream=per-thread"});
   if (Flags.hasArg(OPT_debug) && Flags.getLastArgValue(OPT_debug) != "0")
     Rendered.append({"-Xarch_host", "-g"});
   if (Flags.hasArg(OPT_lineinfo))
@@ -121,6 +127,9 @@ Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Arguments) {
                                         : "--prefix goes with --install-kernel");
   if (Parsed.RunDoctor && (Parsed.InstallKernel || !Parsed.Inputs.empty()))
     return failure("--doctor takes a session's flags, and no files or --install-kernel");
+  if (!is_contained({"legacy", "null", "per-thread"},
+                    Flags.getLastArgValue(OPT_default_stream, "legacy")))
+    return failure("--default-stream takes legacy or per-thread");
   Options &Session = Parsed.Session;
   collectCompilerFlags(Flags, Session);
   Session.LibraryFolders = Flags.getAllArgValues(OPT_library_folder);

@@ -1,6 +1,6 @@
 #include "compiler/device/CheckerHints.h"
 
-#include "compiler/ParsedInput.h"
+#include "compiler/ir/ParsedInput.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"

@@ -5,7 +5,7 @@
 // the kernels that reach it go into the next fatbinary again.
 #pragma once
 
-#include "compiler/Backend.h"
+#include "compiler/ir/Backend.h"
 
 namespace curepl {
 

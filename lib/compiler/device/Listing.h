@@ -1,8 +1,8 @@
 // Shows device code with the user's source lines as comments, for `.ir`, `.ptx` and `.sass`.
 #pragma once
 
-#include "compiler/SourceLines.h"
 #include "compiler/ir/DefinitionStore.h"
+#include "compiler/ir/SourceLines.h"
 #include "llvm/Support/Error.h"
 
 namespace curepl {

@@ -1,8 +1,8 @@
 // What the back ends need to know about CUDA declarations and cannot tell from the IR.
 #pragma once
 
-#include "compiler/ParsedInput.h"
 #include "compiler/frontend/Emitter.h"
+#include "compiler/ir/ParsedInput.h"
 #include "clang/AST/Mangle.h"
 
 namespace curepl {

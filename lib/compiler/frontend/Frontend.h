@@ -2,8 +2,8 @@
 // a failure it is spoiled, and the session resumes a fork made before.
 #pragma once
 
-#include "compiler/ParsedInput.h"
-#include "compiler/SourceLines.h"
+#include "compiler/ir/ParsedInput.h"
+#include "compiler/ir/SourceLines.h"
 #include "protocol/CompilerMessages.h"
 #include "llvm/Support/Error.h"
 

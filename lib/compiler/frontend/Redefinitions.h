@@ -5,10 +5,10 @@
 // Whatever takes an earlier name gets an ABI tag, and with it symbols of its own.
 #pragma once
 
-#include "compiler/ParsedInput.h"
 #include "compiler/frontend/Emitter.h"
 #include "compiler/frontend/Specialisations.h"
 #include "compiler/frontend/UserDeclarations.h"
+#include "compiler/ir/ParsedInput.h"
 #include "protocol/CompilerMessages.h"
 #include "clang/AST/Mangle.h"
 #include "llvm/ADT/DenseSet.h"

@@ -1,8 +1,8 @@
 // Makes symbols mean the same thing in every input and on both sides.
 #pragma once
 
-#include "compiler/ParsedInput.h"
 #include "compiler/frontend/Emitter.h"
+#include "compiler/ir/ParsedInput.h"
 #include "clang/AST/Decl.h"
 
 namespace curepl {

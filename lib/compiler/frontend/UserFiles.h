@@ -2,7 +2,7 @@
 // replay sees them as they were then.
 #pragma once
 
-#include "compiler/SourceLines.h"
+#include "compiler/ir/SourceLines.h"
 #include "protocol/CompilerMessages.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/VirtualFileSystem.h"

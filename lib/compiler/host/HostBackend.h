@@ -5,7 +5,7 @@
 // patches a jump to it over the first one's entry.
 #pragma once
 
-#include "compiler/Backend.h"
+#include "compiler/ir/Backend.h"
 
 namespace curepl {
 

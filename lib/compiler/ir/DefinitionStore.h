@@ -2,7 +2,7 @@
 // copies, so whatever reaches a function can be built again when that function gets a new body.
 #pragma once
 
-#include "compiler/ParsedInput.h"
+#include "compiler/ir/ParsedInput.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace curepl {

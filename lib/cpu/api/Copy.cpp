@@ -1,7 +1,7 @@
 #include "cpu/api/Copy.h"
 
-#include "cpu/Introspection.h"
 #include "cpu/api/Array.h"
+#include "cpu/api/Introspection.h"
 #include "llvm/Support/MathExtras.h"
 #include <cstring>
 

@@ -4,7 +4,7 @@
 #include "cpu/api/Handles.h"
 #include "cpu/api/Module.h"
 #include "cpu/api/Stream.h"
-#include "cpu/run/Grid.h"
+#include "cpu/grid/Grid.h"
 #include "llvm/ADT/DenseMap.h"
 // Deprecated calls are implemented too.
 #define CUDA_ENABLE_DEPRECATED

@@ -1,5 +1,5 @@
 // Checks a launch's configuration, compiles the kernel for it and takes its arguments.
-#include "cpu/Introspection.h"
+#include "cpu/api/Introspection.h"
 #include "cpu/api/Launch.h"
 #include "cpu/flow/Flatten.h"
 #include "support/SymbolNames.h"

@@ -1,7 +1,7 @@
 #include "executor/cuda/DeviceMemory.h"
 
-#include "executor/InputFailure.h"
 #include "executor/cuda/Device.h"
+#include "executor/faults/InputFailure.h"
 #include "support/Error.h"
 
 using namespace llvm;

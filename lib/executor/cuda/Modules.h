@@ -5,8 +5,8 @@
 // A kernel that is built again needs another key, so user code's calls are translated (Device.h).
 #pragma once
 
-#include "executor/Jit.h"
 #include "executor/cuda/Runtime.h"
+#include "executor/jit/Jit.h"
 #include "llvm/ADT/StringSet.h"
 #include <deque>
 #include <map>

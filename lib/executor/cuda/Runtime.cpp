@@ -1,7 +1,7 @@
 #include "executor/cuda/Runtime.h"
 
 #include "cpu/CpuDevice.h"
-#include "cpu/Introspection.h"
+#include "cpu/api/Introspection.h"
 #include "executor/cuda/Cupti.h"
 #include "support/Error.h"
 #include "support/SharedLibrary.h"

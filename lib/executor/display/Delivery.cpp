@@ -1,6 +1,6 @@
 #include "executor/display/Delivery.h"
 
-#include "executor/Relay.h"
+#include "executor/output/Relay.h"
 #include "support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"

@@ -1,9 +1,9 @@
 #include "executor/display/Display.h"
 
-#include "executor/InputFailure.h"
 #include "executor/display/Delivery.h"
 #include "executor/display/Markup.h"
 #include "executor/display/Source.h"
+#include "executor/faults/InputFailure.h"
 #include "support/Error.h"
 #include "llvm/ADT/StringSwitch.h"
 #include <atomic>

@@ -1,9 +1,9 @@
 #include "executor/display/Source.h"
 
-#include "executor/ScalarText.h"
 #include "executor/cuda/Device.h"
 #include "executor/cuda/DeviceMemory.h"
 #include "executor/display/Markup.h"
+#include "executor/output/ScalarText.h"
 #include "support/Error.h"
 #include "support/OwnMemory.h"
 #include "support/Tables.h"

@@ -4,7 +4,7 @@
 // such a frame, or in another thread, is fatal. An interrupt under one waits until it returns.
 #pragma once
 
-#include "executor/JitMemory.h"
+#include "executor/jit/JitMemory.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <array>
 #include <csetjmp>

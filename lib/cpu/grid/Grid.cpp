@@ -1,4 +1,4 @@
-#include "cpu/run/Grid.h"
+#include "cpu/grid/Grid.h"
 
 #include "cpu/run/Escape.h"
 #include "cpu/run/Waiting.h"

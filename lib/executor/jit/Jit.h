@@ -1,8 +1,8 @@
 // Links each input's object file into this process with ORC, and takes it out again.
 #pragma once
 
-#include "executor/Debugger.h"
-#include "executor/JitMemory.h"
+#include "executor/jit/Debugger.h"
+#include "executor/jit/JitMemory.h"
 #include "llvm/ExecutionEngine/Orc/Core.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 

@@ -1,6 +1,6 @@
-#include "executor/Show.h"
+#include "executor/output/Show.h"
 
-#include "executor/ValuePrinter.h"
+#include "executor/output/ValuePrinter.h"
 #include "protocol/Codec.h"
 #include <cstdarg>
 #include <iostream>

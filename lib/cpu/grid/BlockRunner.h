@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cpu/check/BlockChecker.h"
-#include "cpu/run/Barriers.h"
+#include "cpu/grid/Barriers.h"
 #include "cpu/run/Services.h"
 
 namespace curepl::cpu {

@@ -1,6 +1,6 @@
-#include "executor/ValuePrinter.h"
+#include "executor/output/ValuePrinter.h"
 
-#include "executor/ScalarText.h"
+#include "executor/output/ScalarText.h"
 #include "support/OwnMemory.h"
 #include "support/Tables.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -1,8 +1,8 @@
 // What the compiler process asks of the host and the device back end alike.
 #pragma once
 
-#include "compiler/ParsedInput.h"
-#include "compiler/SourceLines.h"
+#include "compiler/ir/ParsedInput.h"
+#include "compiler/ir/SourceLines.h"
 #include "protocol/CompilerMessages.h"
 #include "support/Error.h"
 #include "llvm/Support/Error.h"

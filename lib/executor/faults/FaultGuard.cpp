@@ -1,7 +1,7 @@
-#include "executor/FaultGuard.h"
+#include "executor/faults/FaultGuard.h"
 
-#include "executor/InputFailure.h"
-#include "executor/StaticGuards.h"
+#include "executor/faults/InputFailure.h"
+#include "executor/faults/StaticGuards.h"
 #include "support/SymbolNames.h"
 #include "llvm/Support/Threading.h"
 #include <cxxabi.h>

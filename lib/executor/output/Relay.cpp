@@ -1,4 +1,4 @@
-#include "executor/Relay.h"
+#include "executor/output/Relay.h"
 
 #include "protocol/ExecutorMessages.h"
 #include <cstdio>

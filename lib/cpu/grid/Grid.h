@@ -4,7 +4,7 @@
 // whose blocks only poll starts another beside them, so blocks that wait for later ones finish too.
 #pragma once
 
-#include "cpu/run/BlockRunner.h"
+#include "cpu/grid/BlockRunner.h"
 #include <driver_types.h>
 #include <vector_types.h>
 

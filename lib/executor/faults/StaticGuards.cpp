@@ -1,4 +1,4 @@
-#include "executor/StaticGuards.h"
+#include "executor/faults/StaticGuards.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringSwitch.h"

@@ -1,4 +1,4 @@
-#include "executor/Jit.h"
+#include "executor/jit/Jit.h"
 
 #include "support/Error.h"
 #include "support/SymbolNames.h"

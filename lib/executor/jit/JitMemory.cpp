@@ -1,4 +1,4 @@
-#include "executor/JitMemory.h"
+#include "executor/jit/JitMemory.h"
 
 #include "support/Descriptor.h"
 #include "support/Error.h"

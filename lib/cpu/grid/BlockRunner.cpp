@@ -1,4 +1,4 @@
-#include "cpu/run/BlockRunner.h"
+#include "cpu/grid/BlockRunner.h"
 
 #include "cpu/run/Escape.h"
 #include "cpu/run/LaneFunctions.h"

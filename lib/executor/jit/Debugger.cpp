@@ -1,4 +1,4 @@
-#include "executor/Debugger.h"
+#include "executor/jit/Debugger.h"
 
 #include "llvm/Object/ELF.h"
 #include <sys/prctl.h>

@@ -1,7 +1,7 @@
 // The function that an input's last expression is handed to.
 #pragma once
 
-#include "executor/Relay.h"
+#include "executor/output/Relay.h"
 
 namespace curepl {
 

@@ -1,4 +1,4 @@
-#include "executor/ScalarText.h"
+#include "executor/output/ScalarText.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"

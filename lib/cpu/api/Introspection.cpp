@@ -1,4 +1,4 @@
-#include "cpu/Introspection.h"
+#include "cpu/api/Introspection.h"
 
 #include "cpu/api/Device.h"
 

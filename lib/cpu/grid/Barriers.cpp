@@ -1,4 +1,4 @@
-#include "cpu/run/Barriers.h"
+#include "cpu/grid/Barriers.h"
 
 #include "cpu/check/Meetings.h"
 #include "llvm/Support/MathExtras.h"

@@ -2,7 +2,7 @@
 // own.
 #pragma once
 
-#include "executor/JitMemory.h"
+#include "executor/jit/JitMemory.h"
 #include <unistd.h>
 
 namespace curepl {

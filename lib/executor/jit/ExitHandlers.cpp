@@ -1,4 +1,4 @@
-#include "executor/ExitHandlers.h"
+#include "executor/jit/ExitHandlers.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Threading.h"
