@@ -8,6 +8,7 @@
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/ObjectFileInterface.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace llvm::orc;
@@ -175,9 +176,17 @@ void Jit::unload(unsigned First) {
 }
 
 void Jit::retryMissingFunctions() {
-  for (const auto &[Name, Trap] : Traps)
-    if (void *Address = Resolve(Name); Address && firstAddressOf(Name) == Trap)
+  const HostCode NoInput;
+  const SaveAndRestore Outside(Linking, &NoInput);
+  const JITDylibSearchOrder Libraries =
+      makeJITDylibSearchOrder({&Archives}, JITDylibLookupFlags::MatchAllSymbols);
+  for (const auto &[Name, Trap] : Traps) {
+    if (firstAddressOf(Name) != Trap)
+      continue;
+    const auto Member = expectedToOptional(Session.lookup(Libraries, Session.intern(Name)));
+    if (void *Address = Member ? Member->getAddress().toPtr<void *>() : Resolve(Name))
       Memory.writeJump(Trap, Address);
+  }
 }
 
 StringRef Jit::missingFunctionAt(uintptr_t Address) const {
