@@ -18,7 +18,6 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
-#include <thread>
 
 using namespace llvm;
 
@@ -173,8 +172,6 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
   if (Error Failed = Saved.save(Name + ".ptx", Ptx))
     return Failed;
 
-  // The assembler does not use LLVM, which can get ready for the next kernel meanwhile.
-  const std::jthread Preparing([this] { Machine->prepare(); });
   std::string Cubin;
   if (Error Failed = makeCubin(Ptx, Unit, "--verbose", Code.AssemblerLog).moveInto(Cubin))
     return inStage("fatbinary", std::move(Failed));
