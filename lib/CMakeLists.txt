@@ -23,7 +23,8 @@ curepl_library(curepl_cpu cpu cpu/api USES curepl_cpu_emit)
 curepl_library(curepl_executor executor executor/jit executor/faults executor/cuda executor/output
                executor/display USES curepl_cpu)
 
-target_link_options(curepl_compiler INTERFACE
+# StandbyAssembler.cpp waits in fopen.
+target_link_options(curepl_compiler INTERFACE "LINKER:--wrap=fopen"
                     "LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/compiler/device/AssemblerConstructors.ld")
 
 # wrap_clang(MACRO SYMBOL): NvccRules.cpp stands in front of that function of Clang's.

@@ -39,12 +39,12 @@ private:
 
   Error start(const StartCompiler &Config, CompileReply &Reply) {
     Started = Config;
-    if (Error Failed = Frontend::create(Config, Context, Reply).moveInto(Front))
+    // The back end first, as the device's forks.
+    if (!Config.ForDevice)
+      Back = createHostBackend(Config);
+    else if (Error Failed = createDeviceBackend(Config).moveInto(Back))
       return Failed;
-    if (Config.ForDevice)
-      return createDeviceBackend(Config).moveInto(Back);
-    Back = createHostBackend(Config);
-    return Error::success();
+    return Frontend::create(Config, Context, Reply).moveInto(Front);
   }
 
   void handle(const StartCompiler &Config) {

@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 #include "llvm/Support/Errno.h"
+#include <poll.h>
 #include <sys/socket.h>
 
 namespace curepl {
@@ -26,7 +27,16 @@ struct Envelope {
   alignas(cmsghdr) char Control[CMSG_SPACE(sizeof(int))]{};
 };
 
+/// A hang-up always counts.
+bool hasEvent(int Socket, short Wanted) {
+  pollfd Watched{Socket, Wanted, 0};
+  return poll(&Watched, 1, 0) > 0;
+}
+
 } // namespace
+
+bool Channel::isReadable() const { return hasEvent(Socket.get(), POLLIN); }
+bool Channel::hasEnded() const { return hasEvent(Socket.get(), 0); }
 
 llvm::Expected<std::pair<Channel, Channel>> Channel::createPair() {
   int Ends[2];

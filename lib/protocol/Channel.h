@@ -32,6 +32,11 @@ public:
   /// The descriptor that was sent with the last message.
   Descriptor takeAttached() { return std::move(Attachment); }
 
+  /// Whether `receive` would not wait.
+  bool isReadable() const;
+  /// Whether the other end is gone.
+  bool hasEnded() const;
+
   int descriptor() const { return Socket.get(); }
 
 private:

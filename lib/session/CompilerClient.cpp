@@ -2,7 +2,6 @@
 
 #include "support/Error.h"
 #include <csignal>
-#include <poll.h>
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -24,12 +23,6 @@ void replay(Channel &Compiler, ArrayRef<JournalEntry> Entries) {
     Input.Replay = true;
     Compiler.send(CompilerRequest(std::move(Input)));
   }
-}
-
-/// A hang-up always counts.
-bool hasEvent(const Channel &Connection, short Wanted) {
-  pollfd Watched{Connection.descriptor(), Wanted, 0};
-  return poll(&Watched, 1, 0) != 0;
 }
 
 } // namespace
@@ -69,7 +62,7 @@ std::optional<CompileReply> CompilerClient::receive() {
 }
 
 void CompilerClient::workAhead(ArrayRef<CompileInput> Coming) {
-  if (aheadDescriptor() >= 0 && hasEvent(channel(), POLLIN))
+  if (aheadDescriptor() >= 0 && channel().isReadable())
     Ahead.back().Reply = receive().value_or(CompileReply{.StageFailure = "the compiler crashed"});
   // It stops where a checkpoint is due, as that must hold no more than the journal.
   auto ReplayTime = SinceCheckpoint;
@@ -152,7 +145,7 @@ bool CompilerClient::resumeCheckpoint(ArrayRef<JournalEntry> Entries) {
 Error CompilerClient::rollBack(ArrayRef<JournalEntry> Entries) {
   Ahead.clear();
   Early.reset();
-  if (Working.Process != 0 && !hasEvent(Working.Connection, 0))
+  if (Working.Process != 0 && !Working.Connection.hasEnded())
     ::kill(Working.Process, SIGKILL);
   if (Group)
     Group->reap();

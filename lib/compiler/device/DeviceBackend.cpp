@@ -7,6 +7,7 @@
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Listing.h"
+#include "compiler/device/StandbyAssembler.h"
 #include "compiler/device/UserLines.h"
 #include "compiler/device/Variables.h"
 #include "compiler/device/VectorCopies.h"
@@ -28,11 +29,18 @@ bool isKernel(const Symbol &Each) {
   return Each.function() && Each.function()->hasKernelCallingConv();
 }
 
+std::vector<std::string> assemblerFlags(const StartCompiler &Config, StringRef Extra) {
+  std::vector<std::string> Flags = Config.AssemblerFlags;
+  if (!is_contained(Flags, Extra))
+    Flags.push_back(Extra.str());
+  return Flags;
+}
+
 class DeviceBackend final : public Backend {
 public:
   DeviceBackend(const StartCompiler &Config, std::unique_ptr<Target> Machine)
       : Config(Config), Saved(Config.TempsFolder), Machine(std::move(Machine)),
-        Math(Config.Libdevice) {}
+        Math(Config.Libdevice), Standby(Config, assemblerFlags(Config, "--verbose")) {}
 
   Error build(ParsedInput Parsed, const CompileInput &Input, CompileReply &Reply) override;
   Expected<std::string> list(const Query &Question, StringRef Resolved,
@@ -46,13 +54,14 @@ private:
   std::unique_ptr<Module> makeUnit(const SymbolSet &Roots, const SymbolSet &Exported,
                                    const Module &Like, DeviceCode &Code);
   Expected<std::string> makeCubin(const std::string &Ptx, const Module &Unit, StringRef ExtraFlag,
-                                  std::string &Log) const;
+                                  std::string &Log);
   Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
 
   StartCompiler Config;
   Temps Saved;
   std::unique_ptr<Target> Machine;
   Libdevice Math;
+  StandbyAssembler Standby;
   DefinitionStore Store;
   FunctionPointers Pointers{Store};
   DeviceVariables Variables{Store};
@@ -111,20 +120,21 @@ std::unique_ptr<Module> DeviceBackend::makeUnit(const SymbolSet &Roots, const Sy
 }
 
 Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, const Module &Unit,
-                                               StringRef ExtraFlag, std::string &Log) const {
+                                               StringRef ExtraFlag, std::string &Log) {
   const bool NeedsLink = usesDeviceRuntime(Unit);
-  std::vector<std::string> Flags = Config.AssemblerFlags;
-  if (!is_contained(Flags, ExtraFlag))
-    Flags.push_back(ExtraFlag.str());
+  std::vector<std::string> Flags = assemblerFlags(Config, ExtraFlag);
   // A function that is listed on its own would otherwise be dropped.
   if (NeedsLink || any_of(Unit, [](const Function &Each) {
         return Each.hasExternalLinkage() && !Each.isDeclaration() && !Each.hasKernelCallingConv();
       }))
     Flags.emplace_back("--compile-only");
-  Expected<std::string> Cubin = assemble(Ptx, Config.Architecture, Flags, Log);
-  return Cubin && NeedsLink
-             ? linkDeviceRuntime(*Cubin, Config.Architecture, Config.CudaLibraryFolders)
-             : std::move(Cubin);
+  Assembled Result = Standby.assemble(Ptx, Flags);
+  if (Result.Cubin.empty())
+    return failure("the assembler rejects the PTX: " + explainRejection(Result.Log, Ptx));
+  Log = std::move(Result.Log);
+  if (NeedsLink)
+    return linkDeviceRuntime(Result.Cubin, Config.Architecture, Config.CudaLibraryFolders);
+  return std::move(Result.Cubin);
 }
 
 Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resolved,

@@ -27,8 +27,9 @@ void startAssembler() {
   });
 }
 
-/// Users have not seen the PTX, so its lines say more than their numbers.
-std::string explain(StringRef Log, StringRef Ptx) {
+} // namespace
+
+std::string explainRejection(StringRef Log, StringRef Ptx) {
   const SmallVector<StringRef> PtxLines = to_vector(split(Ptx, '\n'));
   const Regex Entry("(line ([0-9]+); )?(error|fatal) *: (.*)");
   const Regex Mangled("_Z[A-Za-z0-9_$]+");
@@ -47,14 +48,12 @@ std::string explain(StringRef Log, StringRef Ptx) {
   return Causes.empty() ? Log.trim().str() : join(Causes, "; ");
 }
 
-} // namespace
-
-Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
-                               const std::vector<std::string> &Flags, std::string &Log) {
+Assembled assemble(const std::string &Ptx, StringRef Architecture,
+                   const std::vector<std::string> &Flags) {
   startAssembler();
   nvPTXCompilerHandle Assembler = nullptr;
   if (nvPTXCompilerCreate(&Assembler, Ptx.size(), Ptx.c_str()) != NVPTXCOMPILE_SUCCESS)
-    return failure("the PTX assembler did not start");
+    return {.Log = "it did not start"};
   const scope_exit Destroy([&] { nvPTXCompilerDestroy(&Assembler); });
 
   const std::string Target = "--gpu-name=" + Architecture.str();
@@ -62,12 +61,13 @@ Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
   for (const std::string &Flag : Flags)
     Options.push_back(Flag.c_str());
   size_t Size = 0;
+  std::string Log;
   if (nvPTXCompilerCompile(Assembler, static_cast<int>(Options.size()), Options.data()) !=
       NVPTXCOMPILE_SUCCESS) {
     nvPTXCompilerGetErrorLogSize(Assembler, &Size);
     Log.resize(Size);
     nvPTXCompilerGetErrorLog(Assembler, Log.data());
-    return failure("the assembler rejects the PTX: " + explain(Log, Ptx));
+    return {.Log = Log};
   }
   nvPTXCompilerGetInfoLogSize(Assembler, &Size);
   Log.resize(Size);
@@ -75,7 +75,7 @@ Expected<std::string> assemble(const std::string &Ptx, StringRef Architecture,
   nvPTXCompilerGetCompiledProgramSize(Assembler, &Size);
   std::string Cubin(Size, '\0');
   nvPTXCompilerGetCompiledProgram(Assembler, Cubin.data());
-  return Cubin;
+  return {Cubin, Log};
 }
 
 Expected<std::string> wrapInFatbinary(const std::string &Ptx, StringRef Cubin,

@@ -5,9 +5,18 @@
 
 namespace curepl {
 
-/// Returns the cubin. An error quotes the lines of PTX that the assembler rejects.
-llvm::Expected<std::string> assemble(const std::string &Ptx, llvm::StringRef Architecture,
-                                     const std::vector<std::string> &Flags, std::string &Log);
+struct Assembled {
+  /// Empty if the PTX was rejected.
+  std::string Cubin;
+  std::string Log;
+  auto fields() { return std::tie(Cubin, Log); }
+};
+
+Assembled assemble(const std::string &Ptx, llvm::StringRef Architecture,
+                   const std::vector<std::string> &Flags);
+
+/// Users have not seen the PTX, so this quotes the lines that the log names.
+std::string explainRejection(llvm::StringRef Log, llvm::StringRef Ptx);
 
 llvm::Expected<std::string> wrapInFatbinary(const std::string &Ptx, llvm::StringRef Cubin,
                                             llvm::StringRef Architecture);
