@@ -128,7 +128,7 @@ Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, const Mod
         return Each.hasExternalLinkage() && !Each.isDeclaration() && !Each.hasKernelCallingConv();
       }))
     Flags.emplace_back("--compile-only");
-  Assembled Result = Standby.assemble(Ptx, Flags);
+  Assembled Result = Standby.assemble(Ptx, Flags, [this] { prepare(); });
   if (Result.Cubin.empty())
     return failure("the assembler rejects the PTX: " + explainRejection(Result.Log, Ptx));
   Log = std::move(Result.Log);

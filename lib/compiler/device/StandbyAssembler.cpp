@@ -70,12 +70,13 @@ StandbyAssembler::StandbyAssembler(const StartCompiler &Config, std::vector<std:
   Offers = std::move(Ends->first);
 }
 
-Assembled StandbyAssembler::assemble(const std::string &Ptx,
-                                     const std::vector<std::string> &Wanted) {
+Assembled StandbyAssembler::assemble(const std::string &Ptx, const std::vector<std::string> &Wanted,
+                                     function_ref<void()> WhileWaiting) {
   if (Wanted == Flags && Ptx.size() <= MaxPtxSize && Offers.isReadable() &&
       Offers.receive<bool>()) {
     Channel Server(Offers.takeAttached());
     Server.send(Ptx);
+    WhileWaiting();
     if (std::optional<Assembled> Result = Server.receive<Assembled>())
       return std::move(*Result);
   }

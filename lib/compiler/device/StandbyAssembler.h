@@ -15,7 +15,8 @@ public:
   StandbyAssembler(const StartCompiler &Config, std::vector<std::string> Flags);
 
   /// Assembles in this process instead if the other is not ready, has other flags or has died.
-  Assembled assemble(const std::string &Ptx, const std::vector<std::string> &Wanted);
+  Assembled assemble(const std::string &Ptx, const std::vector<std::string> &Wanted,
+                     llvm::function_ref<void()> WhileWaiting);
 
 private:
   std::string Architecture;

@@ -1,5 +1,6 @@
 #include "compiler/frontend/PchChain.h"
 
+#include "compiler/frontend/BulkParsing.h"
 #include "compiler/frontend/CacheFiles.h"
 #include "compiler/frontend/Pragmas.h"
 #include "protocol/Worker.h"
@@ -12,8 +13,7 @@
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include <malloc.h>
-#include <sys/mman.h>
+#include "llvm/Support/Threading.h"
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,18 +21,6 @@ using namespace clang;
 
 namespace curepl {
 namespace {
-
-/// The process builds one large tree and ends, so it gains from huge pages and wastes nothing.
-void useHugePages() {
-  constexpr int HeapSize = 1 << 30;
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
-  char *Start = static_cast<char *>(sbrk(0));
-  void *volatile Heap = std::malloc(HeapSize);
-  std::free(Heap);
-  madvise(reinterpret_cast<void *>(llvm::alignAddr(Start, llvm::Align(4096))), HeapSize / 2,
-          MADV_HUGEPAGE);
-}
 
 /// A PCH lists the functions whose wrong-side calls are still to be reported, but not the reports.
 /// Every session would read all those functions, for 15 to 40 ms, and find nothing.
@@ -71,6 +59,7 @@ private:
   }
   void ExecuteAction() override {
     Began = true;
+    enlargeTables(getCompilerInstance().getASTContext());
     addClingPragmas(getCompilerInstance().getPreprocessor(), Pragmas);
     ASTFrontendAction::ExecuteAction();
   }
@@ -100,7 +89,7 @@ PchChain::PchChain(const StartCompiler &Config, const CompilerInvocation &Invoca
     const std::string Path = cachePath(Config.CacheFolder, Key);
     Links.push_back({Path, Text, lastChange(Path)});
   };
-  AddLink("");
+  AddLink("#include <curepl/prelude/Prelude.h>\n");
   for (const std::string &Header : Config.Headers)
     AddLink((Links.size() == 1 ? Directives : "") + "#include <" + Header + ">\n");
 }
@@ -146,7 +135,7 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
 }
 
 /// So that the memory it takes is not copied into every checkpoint.
-PchChain::Outcome PchChain::generateInChild(size_t First, size_t Last) const {
+pid_t PchChain::generateInChild(size_t First, size_t Last) const {
   const pid_t Child = fork();
   if (Child == 0) {
     llvm::remove_fatal_error_handler();
@@ -156,6 +145,10 @@ PchChain::Outcome PchChain::generateInChild(size_t First, size_t Last) const {
     useHugePages();
     _exit(static_cast<int>(generate(First, Last)));
   }
+  return Child;
+}
+
+PchChain::Outcome PchChain::await(pid_t Child) {
   int Status = 0;
   const bool Exited = Child > 0 && waitpid(Child, &Status, 0) == Child && WIFEXITED(Status);
   return Exited ? static_cast<Outcome>(WEXITSTATUS(Status)) : Outcome::Failed;
@@ -168,10 +161,18 @@ bool PchChain::build() const {
   const size_t Last = Links.size() - 1;
   for (size_t First = Last; First > 0; --First)
     if (llvm::sys::fs::exists(Links[First - 1].Path))
-      if (const Outcome Result = generateInChild(First, Last); Result != Outcome::NeedsParent)
+      if (const Outcome Result = await(generateInChild(First, Last));
+          Result != Outcome::NeedsParent)
         return Result == Outcome::Built;
-  return generateInChild(0, 0) == Outcome::Built &&
-         (Last == 0 || generateInChild(1, Last) == Outcome::Built);
+  const pid_t Prelude = generateInChild(0, 0);
+  // With a core to spare on each side, reading the prelude again is faster than waiting for it.
+  if (Last > 0 && llvm::hardware_concurrency().compute_thread_count() >= 4) {
+    const bool Built = await(generateInChild(0, Last)) == Outcome::Built;
+    await(Prelude);
+    return Built;
+  }
+  return await(Prelude) == Outcome::Built &&
+         (Last == 0 || await(generateInChild(1, Last)) == Outcome::Built);
 }
 
 } // namespace curepl

@@ -26,16 +26,17 @@ public:
 private:
   struct Link {
     std::string Path;
-    /// Empty for the prelude.
     std::string Text;
     /// When its file last changed, as of the start. Later, it is the work of another session.
     llvm::sys::TimePoint<> Changed;
   };
+  /// The exit status of the child that builds.
   enum class Outcome : uint8_t { Built, Failed, NeedsParent };
 
   /// Writes link `Last` from the texts of `First` to `Last`, on top of the link before `First`.
   Outcome generate(size_t First, size_t Last) const;
-  Outcome generateInChild(size_t First, size_t Last) const;
+  pid_t generateInChild(size_t First, size_t Last) const;
+  static Outcome await(pid_t Child);
 
   const StartCompiler &Config;
   const clang::CompilerInvocation &Invocation;
