@@ -60,7 +60,7 @@ Expected<std::unique_ptr<Target>> Target::create(const Settings &Chosen) {
   std::unique_ptr<TargetMachine> Machine(Found->createTargetMachine(
       Chosen.Triple, Chosen.Processor, Chosen.Features, Chosen.Options, Reloc::PIC_,
       CodeModel::Small, static_cast<CodeGenOptLevel>(Chosen.OptLevel)));
-  return std::unique_ptr<Target>(new Target(std::move(Machine), Chosen.OptLevel));
+  return std::unique_ptr<Target>(new Target(std::move(Machine), Chosen));
 }
 
 void Target::optimise(Module &Module, StringRef Pipeline) const {
@@ -73,6 +73,8 @@ void Target::optimise(Module &Module, StringRef Pipeline) const {
   Tuning.CallGraphProfile = false;
 
   PassBuilder Builder(Machine.get(), Tuning);
+  if (AddPasses)
+    AddPasses(Builder);
   Builder.registerModuleAnalyses(Modules);
   Builder.registerCGSCCAnalyses(CallGraph);
   Builder.registerFunctionAnalyses(Functions);

@@ -16,6 +16,8 @@ public:
     std::string Features;
     unsigned OptLevel = 2;
     llvm::TargetOptions Options;
+    /// May be null.
+    void (*AddPasses)(llvm::PassBuilder &) = nullptr;
   };
 
   static llvm::Expected<std::unique_ptr<Target>> create(const Settings &Chosen);
@@ -32,11 +34,12 @@ public:
   llvm::Expected<std::string> emit(llvm::Module &Module);
 
 private:
-  Target(std::unique_ptr<llvm::TargetMachine> Machine, unsigned OptLevel)
-      : Machine(std::move(Machine)), OptLevel(OptLevel) {}
+  Target(std::unique_ptr<llvm::TargetMachine> Machine, const Settings &Chosen)
+      : Machine(std::move(Machine)), OptLevel(Chosen.OptLevel), AddPasses(Chosen.AddPasses) {}
 
   std::unique_ptr<llvm::TargetMachine> Machine;
   unsigned OptLevel;
+  void (*AddPasses)(llvm::PassBuilder &);
   llvm::SmallString<0> Output;
   llvm::raw_svector_ostream OutputStream{Output};
   /// Kept, as building the passes takes longer than running them on a short input.

@@ -7,6 +7,8 @@
 #include "compiler/device/InlineAssembly.h"
 #include "compiler/device/Libdevice.h"
 #include "compiler/device/Listing.h"
+#include "compiler/device/MatrixAddresses.h"
+#include "compiler/device/ShortLoops.h"
 #include "compiler/device/StandbyAssembler.h"
 #include "compiler/device/UserLines.h"
 #include "compiler/device/Variables.h"
@@ -55,6 +57,7 @@ private:
                                    const Module &Like, DeviceCode &Code);
   Expected<std::string> makeCubin(const std::string &Ptx, const Module &Unit, StringRef ExtraFlag,
                                   std::string &Log);
+  void optimise(Module &Unit) const;
   Error lower(Module &Unit, const std::string &Name, DeviceCode &Code);
 
   StartCompiler Config;
@@ -119,6 +122,11 @@ std::unique_ptr<Module> DeviceBackend::makeUnit(const SymbolSet &Roots, const Sy
   return Unit;
 }
 
+void DeviceBackend::optimise(Module &Unit) const {
+  Machine->optimise(Unit);
+  for_each(Unit, narrowMatrixAddresses);
+}
+
 Expected<std::string> DeviceBackend::makeCubin(const std::string &Ptx, const Module &Unit,
                                                StringRef ExtraFlag, std::string &Log) {
   const bool NeedsLink = usesDeviceRuntime(Unit);
@@ -152,7 +160,7 @@ Expected<std::string> DeviceBackend::list(const Query &Question, StringRef Resol
   DeviceCode Unused;
   const std::unique_ptr<Module> Unit =
       makeUnit(Roots, {}, *Roots[0]->Definition->getParent(), Unused);
-  Machine->optimise(*Unit);
+  optimise(*Unit);
   for_each(*Unit, moveToUserLines);
   if (Question.Topic == "ir")
     return annotateIr(*Unit, Lines);
@@ -169,7 +177,7 @@ Error DeviceBackend::lower(Module &Unit, const std::string &Name, DeviceCode &Co
     StripDebugInfo(Unit);
   if (Config.MayBeChecked)
     keepSharedReads(Unit);
-  Machine->optimise(Unit);
+  optimise(Unit);
   if (Config.MayBeChecked) {
     for_each(Unit, moveToUserLines);
     for_each(Unit, markCommonEnd);
@@ -241,6 +249,7 @@ Expected<std::unique_ptr<Backend>> createDeviceBackend(const StartCompiler &Conf
     cl::getRegisteredOptions()["nvvm-reflect-add"]->addOccurrence(0, "", "__CUDA_PREC_SQRT=1");
   Target::Settings Chosen{Triple("nvptx64-nvidia-cuda"), Config.Architecture, Config.PtxVersion, 3};
   Chosen.Options.AllowFPOpFusion = FPOpFusion::Fast;
+  Chosen.AddPasses = unrollShortLoopsInGroups;
   Expected<std::unique_ptr<Target>> Machine = Target::create(Chosen);
   if (!Machine)
     return inStage("PTX", Machine.takeError());
