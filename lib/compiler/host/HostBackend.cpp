@@ -6,9 +6,12 @@
 #include "compiler/host/Tiering.h"
 #include "compiler/ir/Unit.h"
 #include "support/Error.h"
+#include "support/LibraryHeaders.h"
 #include "support/SymbolNames.h"
 #include "support/Target.h"
 #include "support/Temps.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
 
@@ -32,6 +35,14 @@ bool isCopiedFreely(const Symbol &Each) {
 bool isLibraryHint(const Symbol &Each) {
   return Each.Definition->hasAvailableExternallyLinkage() &&
          !(Each.function() && Each.function()->hasFnAttribute(Attribute::AlwaysInline));
+}
+
+/// Backtraces leave library frames out, and their lines are a good part of quick code's cost.
+void dropLibraryLines(Function &Body) {
+  if (const DISubprogram *Lines = Body.getSubprogram();
+      Lines && Lines->getUnit()->getEmissionKind() == DICompileUnit::LineTablesOnly &&
+      isLibraryHeader(Lines->getFilename()))
+    stripDebugInfo(Body);
 }
 
 class HostBackend final : public Backend {
@@ -262,6 +273,8 @@ Error HostBackend::build(ParsedInput Parsed, const CompileInput &Input, CompileR
   lowerManagedVariables(Unit, Managed, Input.Number, Work.Code);
   moveOutOfObject(Work, Unit);
   for_each(Unit, keepEndlessRecursion);
+  if (!Work.Optimise)
+    for_each(Unit, dropLibraryLines);
 
   Expected<Target &> Machine = target(Unit, Work.Optimise ? Input.OptLevel : 0);
   if (!Machine)
