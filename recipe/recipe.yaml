@@ -15,6 +15,7 @@ requirements:
   build:
     - cmake
     - ninja
+    - patchelf
   # The compiler is here too, as in environment.yml: it is the Clang that curepl links.
   host:
     - clangdev 22.*
