@@ -106,7 +106,9 @@ std::vector<Chunk> Chunker::foresee(llvm::StringRef Lines, size_t Count,
     llvm::StringRef Line;
     std::tie(Line, Lines) = Lines.split('\n');
     Line.consume_back("\r");
-    if (Line.contains('#') || Line.contains("%:") || (!isUnfinished() && Stops(Line)))
+    // The assembler has .include and .incbin.
+    if (Line.contains('#') || Line.contains("%:") || Line.contains(".inc") ||
+        (!isUnfinished() && Stops(Line)))
       break;
     for (Chunk &Each : addLine(Line))
       if (Each.HasCode)
@@ -121,6 +123,7 @@ void Chunker::abandon(llvm::StringRef Line) {
     Abandoned = Open ? std::move(Open->Typed) : Outline();
   Open.reset();
   Held.clear();
+  Abandoned->forgetText();
   addLine(Line);
 }
 

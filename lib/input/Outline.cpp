@@ -48,8 +48,7 @@ void Outline::forgetText() {
   Text = Text.substr(std::exchange(Lexed, 0), Terminator.empty() ? std::string::npos : Opening);
   if (!Terminator.empty())
     Text += '\n';
-  if (!Tokens.empty())
-    Tokens.back().Inside.clear();
+  KeepsTokens = false;
 }
 
 void Outline::lex() {
@@ -113,9 +112,9 @@ void Outline::addToken(OutlineToken Token) {
       Broken |= Conditionals.empty();
     return;
   }
-  if (Brackets.empty())
+  if (KeepsTokens && Brackets.empty())
     Tokens.push_back(std::move(Token));
-  else if (Brackets.size() == 1 && Brackets[0] == tok::l_paren)
+  else if (KeepsTokens && Brackets.size() == 1 && Brackets[0] == tok::l_paren)
     Tokens.back().Inside.push_back(std::move(Token));
   if (Kind == tok::l_paren || Kind == tok::l_square || Kind == tok::l_brace)
     Brackets.push_back(Kind);

@@ -29,7 +29,7 @@ class Outline {
 public:
   void addLine(llvm::StringRef Line);
 
-  /// Keeps only what it takes to find where the input ends.
+  /// From now on, keeps only what it takes to find where the input ends.
   void forgetText();
 
   /// Without the last newline.
@@ -63,6 +63,7 @@ private:
   std::vector<clang::tok::TokenKind> Brackets;
   std::vector<Conditional> Conditionals;
   size_t GreatestDepth = 0;
+  bool KeepsTokens = true;
   bool Broken = false;
   bool HasCode = false;
 };

@@ -1,3 +1,4 @@
+// Turns the executor's code addresses into the user's files and lines.
 #pragma once
 
 #include "protocol/ExecutorMessages.h"

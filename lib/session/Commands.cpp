@@ -197,11 +197,15 @@ Error Commands::reset(StringRef) {
 Error Commands::save(StringRef Path) {
   if (Path.empty())
     return failure(Prefix + "save takes a file name");
+  const std::string Name = expandVariables(unquoted(Path));
   SmallString<128> Target;
-  if (sys::fs::real_path(unquoted(Path), Target))
-    Target = unquoted(Path);
-  if (sys::fs::exists(Target) && !sys::fs::is_regular_file(Target))
-    return failure("'" + unquoted(Path) + "' is not an ordinary file");
+  if (sys::fs::real_path(Name, Target))
+    Target = Name;
+  else if (!sys::fs::is_regular_file(Target) || !sys::fs::can_write(Target))
+    return failure("'" + Name + "' is not an ordinary file that can be written");
+  for (const Console::Stream &Each : {Out.out(), Out.err()})
+    if (sys::fs::equivalent(Target, "/proc/self/fd/" + Twine(Each->get())))
+      return failure("the session's output goes to '" + Name + "'");
   return replaceFile(Target, Core.script(Prefix));
 }
 

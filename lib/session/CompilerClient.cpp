@@ -61,9 +61,15 @@ std::optional<CompileReply> CompilerClient::receive() {
   return Early ? std::exchange(Early, std::nullopt) : Working.Connection.receive<CompileReply>();
 }
 
+CompileReply CompilerClient::receiveReply() {
+  const std::string Name = Config.ForDevice ? "device" : "host";
+  return receive().value_or(
+      CompileReply{.StageFailure = "the " + Name + " compiler crashed; the input was dropped"});
+}
+
 void CompilerClient::workAhead(ArrayRef<CompileInput> Coming) {
   if (aheadDescriptor() >= 0 && channel().isReadable())
-    Ahead.back().Reply = receive().value_or(CompileReply{.StageFailure = "the compiler crashed"});
+    Ahead.back().Reply = receiveReply();
   // It stops where a checkpoint is due, as that must hold no more than the journal.
   auto ReplayTime = SinceCheckpoint;
   for (const SentAhead &Each : Ahead) {

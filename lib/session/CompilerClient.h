@@ -34,6 +34,8 @@ public:
   bool hasReply() const { return Early.has_value(); }
   /// Nothing if the compiler has died.
   std::optional<CompileReply> receive();
+  /// For an input, which fails if the compiler has died.
+  CompileReply receiveReply();
 
   /// Keeps the compiler busy with the inputs that are likely to follow, one at a time. Until they
   /// are sent in earnest, or `rollBack` is called, it holds more than the journal. Never waits.

@@ -106,9 +106,7 @@ CompileReply Compilers::attempt(const CompileInput &Input, size_t Length,
   for (CompilerClient &Side : Sides) {
     if (!awaitReply(Side, Coming))
       return {.StageFailure = "interrupted"};
-    const std::string Name = &Side == &host() ? "host" : "device";
-    Replies.push_back(Side.receive().value_or(
-        CompileReply{.StageFailure = "the " + Name + " compiler crashed; the input was dropped"}));
+    Replies.push_back(Side.receiveReply());
     if (!all_of(Replies, [](const CompileReply &Reply) { return Reply.Succeeded; }))
       continue;
     Side.noteProgress(Length, std::chrono::microseconds(Replies.back().ReplayMicroseconds));

@@ -308,6 +308,7 @@ std::string Engine::script(StringRef CommandPrefix) const {
   for (const std::string &Path : Libraries)
     Script << CommandPrefix << "L " << Path << '\n';
   bool Waits = true;
+  unsigned Level = Chosen.OptLevel;
   for (const JournalEntry &Entry : Accepted) {
     for (const std::string &Folder : Entry.Input.IncludeFolders)
       Script << CommandPrefix << "I " << Folder << '\n';
@@ -317,8 +318,10 @@ std::string Engine::script(StringRef CommandPrefix) const {
     }
     if (std::exchange(Waits, Entry.WaitForDevice) != Entry.WaitForDevice)
       Script << CommandPrefix << (Waits ? "sync on\n" : "sync off\n");
+    if (std::exchange(Level, Entry.Input.OptLevel) != Entry.Input.OptLevel)
+      Script << CommandPrefix << "O " << Level << '\n';
     if (Entry.Input.IsTimed)
-      Script << "{ " << Entry.Input.Text << "; }\n";
+      Script << "{ " << Entry.Input.Text << "\n; }\n";
     else if (Entry.Input.Reload.empty())
       Script << Entry.Input.Text << '\n';
     else

@@ -17,9 +17,8 @@ bool Engine::isOpening() const {
 /// The user's own headers change often, and what they declare can be entered again.
 bool Engine::isCacheable(StringRef Header) const {
   return IncludeFolders.empty() && !Header.starts_with("/") &&
-         none_of(Chosen.CompilerFlags, [&](StringRef Flag) {
-           return Flag.consume_front("-I") && sys::fs::exists(Flag + "/" + Header);
-         });
+         none_of(Tools.userIncludeFolders(),
+                 [&](StringRef Folder) { return sys::fs::exists(Folder + "/" + Header); });
 }
 
 std::vector<std::string> Engine::openingHeaders(StringRef Text) const {

@@ -83,13 +83,10 @@ Loader::Loader(Engine &Core, const Console &Out, const Options &Chosen)
   for (const StringRef Folder : split(Inherited, ':'))
     if (!Folder.empty())
       LibraryFolders.push_back(Folder.str());
-  for (StringRef Flag : Chosen.CompilerFlags)
-    if (Flag.consume_front("-I"))
-      FlagFolders.push_back(Flag.str());
 }
 
 std::vector<std::string> Loader::includeFolders() const {
-  std::vector<std::string> Folders = FlagFolders;
+  std::vector<std::string> Folders = Core.toolchain().userIncludeFolders();
   append_range(Folders, Core.IncludeFolders);
   return Folders;
 }

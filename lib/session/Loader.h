@@ -46,8 +46,6 @@ private:
 
   Engine &Core;
   const Console &Out;
-  /// Those given with -I.
-  std::vector<std::string> FlagFolders;
 };
 
 } // namespace curepl

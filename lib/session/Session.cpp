@@ -123,7 +123,7 @@ void Session::addLine(std::string_view Text, std::string_view Following) {
     // The rest of such a file is no better.
     Self->Meta.Quit |= Line.contains('\0');
     // What is left of a function must not run as statements.
-    Self->Lines.abandon(Line.size() <= MaxInputSize ? Line : "");
+    Self->Lines.abandon(Line.size() <= MaxSkippedLineSize ? Line : "");
   } else if (Self->Meta.cancelsInput(Line)) {
     cancelInput();
   } else if (!Self->Lines.isUnfinished() && Self->Meta.recognises(Line)) {

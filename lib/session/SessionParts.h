@@ -10,7 +10,7 @@ namespace curepl {
 struct Session::Parts {
   Parts(const Options &Chosen, Toolchain Tools);
 
-  /// Reports text that is too long or is not UTF-8.
+  /// Reports text that is too long or has null bytes.
   bool isAcceptable(llvm::StringRef Text);
   void run(const Chunk &Input, llvm::StringRef Following = {});
   void runWaitingInput();

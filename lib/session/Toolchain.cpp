@@ -112,6 +112,14 @@ Error Toolchain::findCuda() {
   return failure("no CUDA 13 toolkit found; name one with --cuda-path=DIR, or use -x c++");
 }
 
+std::vector<std::string> Toolchain::userIncludeFolders() const {
+  std::vector<std::string> Folders;
+  for (StringRef Flag : Chosen.CompilerFlags)
+    if (Flag.consume_front("-I"))
+      Folders.push_back(Flag.str());
+  return Folders;
+}
+
 std::vector<std::string> Toolchain::cudaLibraryFolders() const {
   std::vector<std::string> Folders(Toolkits.size());
   std::ranges::transform(Toolkits, Folders.begin(), &Toolkit::Libraries);

@@ -27,6 +27,8 @@ public:
 
   /// Later ones only supply the libraries that the first lacks, as one from conda often does.
   llvm::ArrayRef<Toolkit> toolkits() const { return Toolkits; }
+  /// Those given with -I.
+  std::vector<std::string> userIncludeFolders() const;
   /// The first has the runtime. Empty without CUDA.
   std::vector<std::string> cudaLibraryFolders() const;
   /// Where libraries are looked for after the user's folders.

@@ -7,9 +7,10 @@
 namespace curepl {
 
 inline bool isLibraryHeader(llvm::StringRef File) {
-  static constexpr std::array Folders{"/lib/curepl/",   "/include/curepl/", "/include/c++/",
-                                      "/usr/include/",  "/include/cccl/",   "-linux/include/",
-                                      "/cuda/include/", "/cuda-13."};
+  static constexpr std::array Folders{
+      "/lib/curepl/",         "/include/curepl/",   "/include/c++/",
+      "/usr/include/",        "/include/cccl/",     "-linux/include/",
+      "/local/cuda/include/", "/opt/cuda/include/", "/cuda-13."};
   return llvm::any_of(Folders, [File](llvm::StringRef Folder) { return File.contains(Folder); });
 }
 

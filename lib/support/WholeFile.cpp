@@ -12,7 +12,8 @@ using namespace llvm;
 namespace curepl {
 namespace {
 
-std::error_code giveName(const Descriptor &File, const std::string &Path) {
+std::error_code giveName(const Descriptor &File, const std::string &Path,
+                         const std::string &Folder) {
   const std::string Own = "/proc/self/fd/" + std::to_string(File.get());
   const auto LinkAs = [&](const std::string &Name) {
     return linkat(AT_FDCWD, Own.c_str(), AT_FDCWD, Name.c_str(), AT_SYMLINK_FOLLOW) == 0;
@@ -20,7 +21,7 @@ std::error_code giveName(const Descriptor &File, const std::string &Path) {
   if (LinkAs(Path))
     return {};
   // A link cannot replace a file, so that takes two steps. A child finishes them if we are killed.
-  const std::string Spare = Path + ".new-" + std::to_string(getpid());
+  const std::string Spare = Folder + "/.curepl-" + std::to_string(getpid());
   const pid_t Child = errno == EEXIST ? fork() : -1;
   if (Child == 0) {
     setsid();
@@ -28,9 +29,11 @@ std::error_code giveName(const Descriptor &File, const std::string &Path) {
     unlink(Spare.c_str());
     _exit(Failure);
   }
-  int Status = 0;
-  if (Child < 0 || sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0) < 0)
+  if (Child < 0)
     return errnoAsErrorCode();
+  // It stays zero in a program that ignores its children.
+  int Status = 0;
+  sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0);
   return {WIFEXITED(Status) ? WEXITSTATUS(Status) : EINTR, std::generic_category()};
 }
 
@@ -47,12 +50,14 @@ Error replaceFile(StringRef Path, StringRef Contents) {
       return Error::success();
     });
 
+  if (const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(Path))
+    std::ignore = sys::fs::setPermissions(Nameless.get(), *Mode);
   raw_fd_ostream Out(Nameless.get(), /*shouldClose=*/false, /*unbuffered=*/true);
   Out << Contents;
   std::error_code Failed = Out.error();
   Out.clear_error();
   if (!Failed)
-    Failed = giveName(Nameless, Path.str());
+    Failed = giveName(Nameless, Path.str(), Folder);
   return Failed ? createFileError(Path, Failed) : Error::success();
 }
 

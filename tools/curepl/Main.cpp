@@ -81,6 +81,8 @@ int runSession(CommandLine Command) {
 } // namespace
 
 int main(int Count, const char **Arguments) {
+  // If it came ignored, the exit status of user code would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   Expected<CommandLine> Command = parseCommandLine(ArrayRef(Arguments, Count).drop_front());
   if (!Command) {
     errs() << "error: " << toString(Command.takeError()) << '\n';

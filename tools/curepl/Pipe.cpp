@@ -28,10 +28,15 @@ public:
       const std::string_view Seen = peek();
       const size_t Wanted = Seen.empty() ? 1 : std::min(Seen.find('\n'), Seen.size() - 1) + 1;
       const ssize_t Count = read(STDIN_FILENO, Bytes.data(), Wanted);
+      // A late Ctrl-C and a descriptor that does not block are not the end.
+      if (Count < 0 && (errno == EINTR || errno == EAGAIN)) {
+        inputIsWaiting(std::chrono::milliseconds(-1));
+        continue;
+      }
       if (Count <= 0)
         return !Line.empty();
       const bool Ends = Bytes[Count - 1] == '\n';
-      if (Line.size() <= MaxInputSize)
+      if (Line.size() <= MaxSkippedLineSize)
         Line.append(Bytes.data(), Count - Ends);
       if (Ends)
         return true;

@@ -1,8 +1,11 @@
 #include "compiler/frontend/CacheFiles.h"
 
+#include "protocol/Codec.h"
+#include "support/WholeFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 #include <fcntl.h>
@@ -33,6 +36,20 @@ Descriptor lockCacheEntry(StringRef Path) {
       .l_type = F_WRLCK, .l_start = static_cast<off_t>(xxh3_64bits(Path) >> 34), .l_len = 1};
   fcntl(Locks.get(), F_OFD_SETLKW, &Byte);
   return Locks;
+}
+
+bool storeInCache(StringRef Path, SmallVectorImpl<char> &Contents) {
+  append_range(Contents, encode(xxh3_64bits(toStringRef(Contents))));
+  return !errorToBool(replaceFile(Path, toStringRef(Contents)));
+}
+
+void dropIfDamaged(const std::string &Path) {
+  const auto File = MemoryBuffer::getFile(Path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!File)
+    return;
+  const StringRef Checksum = (*File)->getBuffer().take_back(sizeof(uint64_t));
+  if (decode<uint64_t>(Checksum) != xxh3_64bits((*File)->getBuffer().drop_back(Checksum.size())))
+    unlink(Path.c_str());
 }
 
 } // namespace curepl

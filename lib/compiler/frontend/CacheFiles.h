@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/Descriptor.h"
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace curepl {
@@ -14,5 +15,10 @@ std::string cachePath(const std::string &Folder, llvm::StringRef Key);
 
 /// Waits for any other process that is making this entry. The lock ends with the descriptor.
 Descriptor lockCacheEntry(llvm::StringRef Path);
+
+/// Adds a checksum to the contents, which Clang does not read.
+bool storeInCache(llvm::StringRef Path, llvm::SmallVectorImpl<char> &Contents);
+/// Clang checks only the start of a PCH, and crashes on damage further in.
+void dropIfDamaged(const std::string &Path);
 
 } // namespace curepl

@@ -4,7 +4,6 @@
 #include "compiler/frontend/CacheFiles.h"
 #include "compiler/frontend/Pragmas.h"
 #include "protocol/Worker.h"
-#include "support/WholeFile.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -14,6 +13,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Threading.h"
+#include <csignal>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,6 +87,7 @@ PchChain::PchChain(const StartCompiler &Config, const CompilerInvocation &Invoca
   const auto AddLink = [&](const std::string &Text) {
     Key += Text;
     const std::string Path = cachePath(Config.CacheFolder, Key);
+    dropIfDamaged(Path);
     Links.push_back({Path, Text, lastChange(Path)});
   };
   AddLink("#include <curepl/prelude/Prelude.h>\n");
@@ -106,13 +107,15 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   std::string Text;
   for (const Link &Each : ArrayRef(Links).slice(First, Last + 1 - First))
     Text += Each.Text;
-  if (Last > 0 && !llvm::sys::fs::exists(Source) && errorToBool(replaceFile(Source, Text)))
-    return Outcome::Failed;
 
   auto Settings = std::make_shared<CompilerInvocation>(Invocation);
   FrontendOptions &Frontend = Settings->getFrontendOpts();
   Frontend.Inputs = {
       FrontendInputFile(Source, Frontend.Inputs[0].getKind().getHeader(), /*IsSystem=*/true)};
+  // It is on no disk, so the PCH holds a copy.
+  if (Last > 0)
+    Settings->getPreprocessorOpts().addRemappedFile(
+        Source, llvm::MemoryBuffer::getMemBufferCopy(Text).release());
   Frontend.OutputFile = Own.Path;
   Frontend.ProgramAction = frontend::GeneratePCH;
   Settings->getPreprocessorOpts().ImplicitPCHInclude = First == 0 ? "" : Links[First - 1].Path;
@@ -130,12 +133,13 @@ PchChain::Outcome PchChain::generate(size_t First, size_t Last) const {
   const bool IsFit = Action.Output->IsComplete && Action.Pragmas.empty() &&
                      !Compiler.getDiagnostics().hasErrorOccurred() &&
                      Compiler.getDiagnostics().getNumWarnings() == 0;
-  const StringRef Bytes(Action.Output->Data.data(), Action.Output->Data.size());
-  return IsFit && !errorToBool(replaceFile(Own.Path, Bytes)) ? Outcome::Built : Outcome::Failed;
+  return IsFit && storeInCache(Own.Path, Action.Output->Data) ? Outcome::Built : Outcome::Failed;
 }
 
 /// So that the memory it takes is not copied into every checkpoint.
 pid_t PchChain::generateInChild(size_t First, size_t Last) const {
+  // A compiler that has forked a checkpoint ignores its children.
+  std::signal(SIGCHLD, SIG_DFL);
   const pid_t Child = fork();
   if (Child == 0) {
     llvm::remove_fatal_error_handler();

@@ -20,6 +20,8 @@ REFUSED = [
     ("maximum depth of 1024", "template <int N> struct R : R<N + 1> {}; R<0> r;"),
     ("limited to 16 MiB", "//" + "x" * (40 << 20)),
     ("limited to 16 MiB", "void f() {\n" + f"//{'x' * 1000}\n" * 20_000 + 'puts("ran");\n}'),
+    ("limited to 16 MiB", f'void f() {{ puts("{"x" * (17 << 20)}");\nputs("ran");\n}}'),
+    ("limited to 16 MiB", "int t[] = {\n" + "1," * (9 << 20) + "};"),
     ("File too large", ".L large.h"),
     ("File too large", '#include "/dev/zero"'),
     (

@@ -104,6 +104,6 @@ os.environ.update(
 test_workers_die()
 for each in range(6):
     test_session_dies(each)
-KEPT = r"saved\.repl|history|lock|llvmcache\.timestamp|llvmcache-\w+\.pch(\.\d+\.h)?"
+KEPT = r"saved\.repl|history|lock|llvmcache\.timestamp|llvmcache-\w+\.pch"
 left = [path for path in folder.rglob("*") if path.is_file() and not re.fullmatch(KEPT, path.name)]
 assert not left, left
