@@ -118,7 +118,7 @@ private:
 
   /// The name may come after its folder, in a string of its own.
   void parseFile() {
-    StringRef &Name = Result.Files[parseNumber()];
+    StringRef &Name = Result.Files[parseFileNumber()];
     while (Tokens.peek().starts_with("\""))
       Name = Tokens.take().trim('"');
     while (Tokens.take(","))
@@ -126,7 +126,7 @@ private:
   }
 
   void parseLocation() {
-    Here.File = parseNumber();
+    Here.File = parseFileNumber();
     Here.Line = parseNumber();
     Tokens.skipLine();
   }
@@ -136,6 +136,9 @@ private:
       fail();
     return Parsed.value_or(Operand());
   }
+
+  /// The largest numbers are not keys of a DenseMap.
+  unsigned parseFileNumber() { return parseNumber() & INT32_MAX; }
 
   int64_t parseNumber() { return require(parseConstant(Tokens)).Value; }
 
@@ -394,7 +397,7 @@ private:
         skipPast(";");
       unsigned Product = 1;
       for (; !Tokens.peek().empty() && isDigit(Tokens.peek()[0]); Tokens.take(","))
-        Product *= parseNumber();
+        Product *= static_cast<unsigned>(parseNumber());
       if (Directive == ".maxntid" || Directive == ".reqntid")
         Building.MaxThreads = Product;
       Building.NeedsClusters |= Directive == ".reqnctapercluster";

@@ -104,6 +104,8 @@ os.environ.update(
 test_workers_die()
 for each in range(6):
     test_session_dies(each)
+# The last .save may be in its final step, which a child of the session finishes.
+time.sleep(1)
 KEPT = r"saved\.repl|history|lock|llvmcache\.timestamp|llvmcache-\w+\.pch"
 left = [path for path in folder.rglob("*") if path.is_file() and not re.fullmatch(KEPT, path.name)]
 assert not left, left
