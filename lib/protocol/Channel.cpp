@@ -1,8 +1,8 @@
 #include "protocol/Channel.h"
 
 #include "support/Error.h"
+#include "support/Poll.h"
 #include "llvm/Support/Errno.h"
-#include <poll.h>
 #include <sys/socket.h>
 
 namespace curepl {
@@ -26,12 +26,6 @@ struct Envelope {
   msghdr Header{};
   alignas(cmsghdr) char Control[CMSG_SPACE(sizeof(int))]{};
 };
-
-/// A hang-up always counts.
-bool hasEvent(int Socket, short Wanted) {
-  pollfd Watched{Socket, Wanted, 0};
-  return poll(&Watched, 1, 0) > 0;
-}
 
 } // namespace
 

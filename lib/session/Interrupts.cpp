@@ -1,16 +1,13 @@
 #include "session/Interrupts.h"
 
+#include "support/Poll.h"
 #include "llvm/Support/Errno.h"
-#include <poll.h>
 
 using namespace std::chrono;
 
 namespace curepl {
 
-bool Interrupts::isRaised() const {
-  pollfd Watched{Counter.get(), POLLIN, 0};
-  return poll(&Watched, 1, 0) > 0;
-}
+bool Interrupts::isRaised() const { return hasEvent(Counter.get(), POLLIN); }
 
 void Interrupts::clear() const {
   eventfd_t Count = 0;

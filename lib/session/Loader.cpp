@@ -181,12 +181,13 @@ Error Loader::runProgram(StringRef Call, const std::vector<std::string> &Argumen
 }
 
 bool Loader::formProgram(ArrayRef<std::string> Names) const {
+  if (Names.size() < 2)
+    return false;
   const auto *Main = find_if(Names, [this](StringRef Name) {
     return definesMain(contentsOf(findSource(Name).value_or("")));
   });
   // Lines may come before a program, but nothing runs after one.
-  return Names.size() > 1 && Main != Names.end() &&
-         std::all_of(Names.begin(), Main, [this](StringRef Name) {
+  return Main != Names.end() && std::all_of(Names.begin(), Main, [this](StringRef Name) {
            return findSource(Name) || findLibrary(Name) ||
                   is_contained({".cu", ".cpp", ".cc", ".cxx", ".c", ".a", ".so", ".o"},
                                sys::path::extension(Name));

@@ -44,9 +44,8 @@ void Session::Parts::run(const Chunk &Input, StringRef Following) {
     return;
   if (!Input.HasCode)
     return Core.recordComment(Input.Text);
-  std::vector<Chunk> Chunks = Lines.foresee(Following, InputsAhead, [this](StringRef Line) {
-    return Meta.recognises(Line) || Meta.cancelsInput(Line);
-  });
+  std::vector<Chunk> Chunks = Lines.foresee(
+      Following, InputsAhead, [this](StringRef Line) { return Meta.recognises(Line); });
   Chunks.insert(Chunks.begin(), Input);
   std::vector<Submission> Queue(Chunks.size());
   for (const auto &[Index, Each] : enumerate(Chunks))

@@ -2,9 +2,9 @@
 
 #include "support/Descriptor.h"
 #include "support/Limits.h"
+#include "support/Poll.h"
 #include <array>
 #include <fcntl.h>
-#include <poll.h>
 
 namespace curepl {
 namespace {
@@ -62,8 +62,7 @@ private:
 } // namespace
 
 bool inputIsWaiting(std::chrono::milliseconds Within) {
-  pollfd Input{STDIN_FILENO, POLLIN, 0};
-  return poll(&Input, 1, static_cast<int>(Within.count())) > 0;
+  return hasEvent(STDIN_FILENO, POLLIN, Within);
 }
 
 void runPipe(Session &Interpreter) {
